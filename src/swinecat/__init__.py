@@ -1,0 +1,45 @@
+"""Names the eye disease in a colour fundus photograph. For research use; not a medical device."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from swinecat.errors import SwinecatError, require_training
+from swinecat.inference.prediction import Prediction
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from swinecat.inference.model import Model
+
+__version__ = "0.1.0"
+__all__ = ["EXAMPLE", "Prediction", "SwinecatError", "create_model", "load"]
+
+EXAMPLE = Path(__file__).parent / "assets" / "example.jpg"
+"""A photograph of a normal left eye (Mikael Häggström, CC0)."""
+
+
+def load(path: str | os.PathLike[str] | None = None) -> Model:
+    """Open a model folder for prediction; with no path, the bundled starter model."""
+    from swinecat.inference.model import Model
+
+    return Model(path)
+
+
+def create_model(
+    name: str = "swinecat", num_classes: int = 9, pretrained: bool = False, **options: Any
+) -> nn.Module:
+    """Build an architecture as a PyTorch module. Needs the `train` extra.
+
+    Args:
+        name: A name that `swinecat models` lists, or `timm/NAME`.
+        num_classes: The number of outputs.
+        pretrained: Start from ImageNet weights, which are downloaded once.
+        **options: Passed to the architecture, such as SwinECAT's `width` and `depths`.
+    """
+    require_training()
+    from swinecat.models.registry import build
+
+    return build(name, num_classes, pretrained=pretrained, **options)

@@ -1,0 +1,3 @@
+from swinecat.cli.app import main
+
+main()

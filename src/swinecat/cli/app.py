@@ -1,0 +1,69 @@
+"""The `swinecat` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from swinecat import __version__
+from swinecat.cli import evaluate, models, predict, train
+from swinecat.errors import SwinecatError
+from swinecat.progress import log
+from swinecat.text import printable
+
+app = typer.Typer(
+    help="Names the eye disease in a colour fundus photograph. "
+    "For research use; not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (predict.predict, train.train, evaluate.evaluate, models.export, models.models):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"swinecat {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time, since a progress bar stands in for it.
+        print(printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must be printable
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="swinecat")
+    except SwinecatError as error:
+        log.error("Error: %s", error)
+        sys.exit(2)
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        log.error(
+            "Error: %s%s. Check the path, its rights and the free space.",
+            error.strerror or error,
+            where,
+        )
+        sys.exit(2)

@@ -1,0 +1,52 @@
+"""Reading DATA, whichever kind it is."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from swinecat.data.classes import unify
+from swinecat.data.columns import TableOptions
+from swinecat.data.folders import read_folder
+from swinecat.data.samples import Sample
+from swinecat.data.tables import read_table
+from swinecat.errors import SwinecatError
+from swinecat.progress import log
+from swinecat.text import count, some
+
+
+def read_samples(
+    data: Path, options: TableOptions | None = None, *, need_labels: bool = True
+) -> list[Sample]:
+    """Every image of a folder or a table, with each class spelled one way."""
+    options = options or TableOptions()
+    if data.is_dir():
+        if options != TableOptions():
+            raise SwinecatError(f"{data} is a folder, and the options for a table don't apply.")
+        samples = read_folder(data, need_labels=need_labels)
+    elif data.is_file():
+        samples = read_table(data, options, need_labels=need_labels)
+    else:
+        raise SwinecatError(f"{data} does not exist. DATA is a folder of class folders or a table.")
+    names = unify(label for sample in samples for label in sample.labels)
+    if respelled := [f"{old!r} as {new!r}" for old, new in names.items() if old != new]:
+        log.info("Reading %s", some(respelled))
+    return [
+        replace(sample, labels=tuple(dict.fromkeys(names[label] for label in sample.labels)))
+        for sample in samples
+    ]
+
+
+def singly_labelled(samples: list[Sample]) -> list[Sample]:
+    """The samples that a single-label model can learn from or be scored on; the rest are named."""
+    kept = [sample for sample in samples if len(sample.labels) == 1]
+    if not kept:
+        raise SwinecatError(
+            "No image has a single label. DATA is a folder with a folder of images for each "
+            "class, or a table with an image column and a label column."
+        )
+    for what, paths in (
+        ("no label", [sample.path for sample in samples if not sample.labels]),
+        ("several labels", [sample.path for sample in samples if len(sample.labels) > 1]),
+    ):
+        if paths:
+            log.warning("Left out %s with %s: %s", count(len(paths), "image"), what, some(paths))
+    return kept

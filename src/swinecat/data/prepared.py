@@ -1,0 +1,110 @@
+"""A data set that is ready to train on: decoded, numbered by class and split."""
+
+import hashlib
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from swinecat.data.classes import in_order
+from swinecat.data.groups import linked, members
+from swinecat.data.samples import PARTS, Sample
+from swinecat.data.splits import split
+from swinecat.data.store import PixelStore
+from swinecat.errors import SwinecatError
+from swinecat.progress import log
+from swinecat.text import count, some, write_csv
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Each list and array has one entry for each image in `store`.
+
+    Attributes:
+        targets: Each image's index in `classes`.
+        groups: A number that images share where they are of one patient or one eye.
+        parts: `train`, `val` or `test`.
+    """
+
+    store: PixelStore
+    samples: list[Sample]
+    classes: list[str]
+    targets: np.ndarray
+    groups: np.ndarray
+    parts: np.ndarray
+
+    def indices(self, part: str) -> np.ndarray:
+        """A part's images, ordered by content, so that the order of the data has no effect."""
+        order = np.lexsort((self.targets, np.array(self.store.checksums)))
+        return order[self.parts[order] == part]
+
+    @property
+    def scored_part(self) -> str:
+        return "test" if "test" in self.parts else "val"
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes if any image, label or side of the split does."""
+        labels = [self.classes[target] for target in self.targets]
+        rows = sorted(zip(self.store.checksums, labels, self.parts.tolist(), strict=True))
+        return hashlib.sha256(repr(rows).encode()).hexdigest()[:16]
+
+    def write_split(self, target: Path) -> None:
+        """Write the split as a table that can be given back as DATA."""
+        rows = [
+            [os.path.abspath(sample.path), sample.labels[0], sample.patient, str(part)]  # noqa: PTH100
+            for sample, part in zip(self.samples, self.parts, strict=True)
+        ]
+        write_csv(target, [["image", "label", "patient", "split"], *rows])
+
+
+def prepare(samples: list[Sample], store: PixelStore, protocol: str, seed: int) -> Prepared:
+    """Split the samples that `store` could read, by the `grouped` or the `random` protocol."""
+    samples = [samples[index] for index in store.kept]
+    labels = [sample.labels[0] for sample in samples]
+    classes = in_order(labels)
+    if len(classes) < 2:
+        raise SwinecatError(
+            "Training needs readable images of at least two classes; "
+            f"found {some(classes) or 'none'}."
+        )
+    groups = linked([sample.patient for sample in samples], store.checksums)
+    own = [sample.part for sample in samples]
+    if protocol == "random":
+        if any(own):
+            log.warning("--split random replaces the split that the data gives.")
+        parts = split(labels, range(len(samples)), store.checksums, seed)
+    else:
+        parts = split(labels, groups, store.checksums, seed, own)
+    targets = np.array([classes.index(label) for label in labels])
+    data = Prepared(store, samples, classes, targets, np.array(groups), np.array(parts))
+    _review(data, own)
+    return data
+
+
+def _review(data: Prepared, own: list[str | None]) -> None:
+    """Say what the split is, and where its scores will mislead."""
+    sizes = Counter(data.parts.tolist())
+    if not sizes["train"]:
+        raise SwinecatError("The split has no training images. Mark some as `train`.")
+    if not sizes["val"]:
+        raise SwinecatError(
+            "Too few patients or images to hold any out for validation. "
+            "At least one class needs three."
+        )
+    log.info("Split: %s", ", ".join(f"{sizes[part]:,} {part}" for part in PARTS))
+    if any(own) and "val" not in own and all(own):
+        log.info("The data gives no validation part, so it is taken from the training part.")
+    if not sizes["test"]:
+        log.warning("With no test part, scores are on validation images, and will be optimistic.")
+    for part, result in (("train", "can't be learned"), (data.scored_part, "can't be scored")):
+        present = set(data.targets[data.parts == part])
+        if absent := [name for index, name in enumerate(data.classes) if index not in present]:
+            log.warning("With no %s image, these classes %s: %s", part, result, some(absent))
+    if crossing := sum(len(set(data.parts[group])) > 1 for group in members(data.groups)):
+        log.warning(
+            "The split leaks: %s on more than one side, so scores will be too high.",
+            count(crossing, "patient or eye is", "patients or eyes are"),
+        )

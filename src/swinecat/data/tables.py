@@ -1,0 +1,115 @@
+"""DATA as a table with a row for each photograph."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from swinecat.data.classes import spelling
+from swinecat.data.columns import TableOptions, assign, header_score
+from swinecat.data.locate import locate
+from swinecat.data.samples import Sample, part_named
+from swinecat.data.sheets import WORKBOOKS, Rows, readings
+from swinecat.errors import SwinecatError
+from swinecat.progress import log
+from swinecat.text import some
+
+_HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
+_BLANKS = {"", "-", "?", "n/a", "#n/a", "na", "nan", "null"}
+
+
+def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -> list[Sample]:
+    rows, top = _find_table(path, options)
+    header = rows[top]
+    body = {}
+    for number, row in enumerate(rows[top + 1 :], top + 2):
+        if any(row[len(header) :]):
+            raise SwinecatError(
+                f"Row {number} of {path} has more cells than the header. "
+                "Put quotes round any cell that holds the separator."
+            )
+        if any(row) and row != header:
+            body[number] = row + [""] * (len(header) - len(row))
+    required = {"image", "label"} if need_labels else {"image"}
+    columns = assign(header, list(body.values()), options, required)
+    log.info("Columns: %s", ", ".join(f"{role} = {header[i]!r}" for role, i in columns.items()))
+
+    samples, imageless = [], []
+    for number, row in body.items():
+        cells = {role: row[i] for role, i in columns.items() if row[i].casefold() not in _BLANKS}
+        if "image" in cells:
+            named = {name: cell for name, cell in zip(header, row, strict=False) if name}
+            samples.append(_sample(cells, named, f"Row {number} of {path}"))
+        else:
+            imageless.append(number)
+    if imageless:
+        log.warning("Rows that name no image are left out: %s", some(imageless))
+    if not samples:
+        raise SwinecatError(f"{path} has no rows of images below its header.")
+    paths = locate([s.path for s in samples], [s.part for s in samples], path, options.image_folder)
+    return _merge_repeats([replace(s, path=p) for s, p in zip(samples, paths, strict=True)])
+
+
+def _find_table(path: Path, options: TableOptions) -> tuple[Rows, int]:
+    """The reading of the file, and the row in it, that make the best header."""
+    found = {}
+    for name, rows in readings(path):
+        ranks = [
+            (
+                header_score(row, options) if sum(map(bool, row)) > 1 or len(row) == 1 else 0,
+                sum(map(bool, row)) > 1,
+                -top,
+            )
+            for top, row in enumerate(rows[:_HEADER_WITHIN])
+        ]
+        if any(map(any, rows)):
+            found[name] = (max(ranks), rows)
+    if not found:
+        raise SwinecatError(f"{path} is empty.")
+    if path.suffix.lower() in WORKBOOKS:
+        if options.sheet:
+            tables = [name for name in found if spelling(name) == spelling(options.sheet)]
+        else:
+            tables = [name for name, (rank, _) in found.items() if rank[0] > 1]
+        if len(tables) > 1 or (options.sheet and not tables):
+            choices = some(map(repr, tables or found), 20)
+            raise SwinecatError(f"{path} has the sheets {choices}. Choose one with --sheet.")
+        found = {name: found[name] for name in tables or found}
+    (*_, top), rows = max(found.values(), key=lambda reading: reading[0])
+    return rows, -top
+
+
+def _sample(cells: dict[str, str], columns: dict[str, str], where: str) -> Sample:
+    part = part_named(cells.get("split", ""))
+    if "split" in cells and part is None:
+        raise SwinecatError(
+            f"{where} has the split {cells['split']!r}. Use train, val, test or an empty cell, "
+            "or rename the column if it is no split."
+        )
+    labels = [" ".join(label.split()) for label in re.split("[|;]", cells.get("label", ""))]
+    labels = [_plain_number(label) for label in labels if label]
+    patient = _plain_number(cells["patient"]).casefold() if "patient" in cells else None
+    return Sample(cells["image"], tuple(dict.fromkeys(labels)), patient, part, columns)
+
+
+def _plain_number(cell: str) -> str:
+    """Programs write the whole number 2 as 2.0 in a column that has gaps."""
+    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", cell)
+
+
+def _merge_repeats(samples: list[Sample]) -> list[Sample]:
+    """An image on several rows counts once, with the labels of them all."""
+    merged: dict[str, Sample] = {}
+    for sample in samples:
+        key = os.path.normpath(sample.path)
+        first = merged.setdefault(key, sample)
+        if first is sample:
+            continue
+        if (first.patient, first.part) != (sample.patient, sample.part):
+            raise SwinecatError(
+                f"{sample.path} is on several rows, which differ in patient or split. Keep one."
+            )
+        merged[key] = replace(first, labels=tuple(dict.fromkeys(first.labels + sample.labels)))
+    if repeats := len(samples) - len(merged):
+        log.warning("Rows that repeat an earlier row's image are merged with it: %d", repeats)
+    return list(merged.values())

@@ -1,0 +1,42 @@
+"""Writing files so that a kill or a full disk never leaves half of one."""
+
+import glob
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from swinecat.errors import SwinecatError
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path to write, which takes the place of `target` only if the block succeeds."""
+    if target.is_dir():
+        raise SwinecatError(f"{target} is a folder. Give the name of a file to write.")
+    if target.exists() and not target.is_file():  # a pipe or a device can't be swapped
+        yield target
+        return
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        # A file that the user had made private stays so.
+        draft.touch(target.stat().st_mode & 0o777 | 0o600 if target.exists() else 0o666)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def remove_drafts(target: Path) -> None:
+    """Delete what killed processes left while they were writing `target`."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
+        draft.unlink()

@@ -1,0 +1,22 @@
+"""Where the lit retina lies in a photograph's dark surround."""
+
+import numpy as np
+from PIL import Image
+
+_STEP = 2  # every second pixel is enough to find the edge
+
+
+def field_of_view(image: Image.Image) -> tuple[int, int, int, int]:
+    """The (left, top, right, bottom) of the lit part; the whole image if there is none."""
+    rgb = np.asarray(image)[::_STEP, ::_STEP]
+    brightness = np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])
+    # Relative to the picture's own brightness, so that a dark photograph keeps its rim.
+    lit = brightness > max(8.0, 0.2 * brightness.mean())
+    # A line must be lit for some of its length: a caption or a speck in the surround is not.
+    rows = np.flatnonzero(lit.mean(axis=1) > 0.05)
+    columns = np.flatnonzero(lit.mean(axis=0) > 0.05)
+    if min(len(rows), len(columns)) < min(lit.shape) / 4:
+        return 0, 0, image.width, image.height
+    right = min(image.width, int(columns[-1] + 1) * _STEP)
+    bottom = min(image.height, int(rows[-1] + 1) * _STEP)
+    return int(columns[0]) * _STEP, int(rows[0]) * _STEP, right, bottom

@@ -1,0 +1,43 @@
+"""Writing answers as they come, as a table, CSV or JSON."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import TextIO
+
+from swinecat.inference.prediction import Prediction
+from swinecat.text import printable, write_rows
+
+
+def write_table(answers: Iterable[Prediction], classes: list[str], stream: TextIO) -> None:
+    # The widths are known beforehand, and the path comes last, so no row waits for another.
+    width = max(len(printable(name)) for name in ["label", *classes])
+    stream.write(f"status  {'label':{width}}  confidence  image\n")
+    for answer in answers:
+        confidence = "-" if answer.confidence is None else f"{answer.confidence:.1%}"
+        image = printable(f"{answer.image}: {answer.reason}" if answer.reason else answer.image)
+        label = printable(answer.label or "-")
+        stream.write(f"{answer.status:6}  {label:{width}}  {confidence:>10}  {image}\n")
+
+
+def write_csv(answers: Iterable[Prediction], classes: list[str], stream: TextIO) -> None:
+    header = ["image", "status", "label", "confidence", "reason"]
+    write_rows(stream, [header + [f"p({name})" for name in classes]])
+    for answer in answers:
+        scores = [answer.confidence, *map((answer.probabilities or {}).get, classes)]
+        confidence, *probabilities = (None if p is None else round(p, 6) for p in scores)
+        row = [answer.image, answer.status, answer.label, confidence, answer.reason]
+        write_rows(stream, [row + probabilities])
+
+
+def write_json(answers: Iterable[Prediction], classes: list[str], stream: TextIO) -> None:
+    stream.write("[")
+    for index, answer in enumerate(answers):
+        stream.write(("," if index else "") + "\n  " + json.dumps(vars(answer)))
+    stream.write("\n]\n")
+
+
+WRITERS: dict[str, Callable[[Iterable[Prediction], list[str], TextIO], None]] = {
+    "table": write_table,
+    "csv": write_csv,
+    "json": write_json,
+}

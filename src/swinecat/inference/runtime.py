@@ -1,0 +1,50 @@
+"""Runs a model's graph on the CPU, with OpenVINO."""
+
+import queue
+import sys
+
+import numpy as np
+
+from swinecat.parallel import cores
+
+# Importing OpenVINO reports to an analytics service unless this module is missing.
+sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+
+import openvino  # noqa: E402
+
+
+class Runtime:
+    """A compiled graph, with one stream for each core. Any thread may call it.
+
+    Images go through one at a time: on a CPU that is the fastest way, and an answer can't depend
+    on which other images came with it.
+    """
+
+    def __init__(self, graph: bytes, image_size: int) -> None:
+        core = openvino.Core()
+        model = core.read_model(graph)
+        model.reshape([1, image_size, image_size, 3])
+        self.streams = cores()
+        compiled = core.compile_model(
+            model,
+            "CPU",
+            {
+                "PERFORMANCE_HINT": "THROUGHPUT",
+                "NUM_STREAMS": str(self.streams),
+                # The default depends on the CPU, and so would the answers.
+                "INFERENCE_PRECISION_HINT": "f32",
+                "ENABLE_CPU_PINNING": False,
+            },
+        )
+        self.outputs = compiled.output(0).shape[1]
+        self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
+        for _ in range(self.streams):
+            self._idle.put(compiled.create_infer_request())
+
+    def __call__(self, pixels: np.ndarray) -> np.ndarray:
+        """Each class's probability for one image's pixels."""
+        request = self._idle.get()
+        try:
+            return request.infer([pixels[None]])[0][0]
+        finally:
+            self._idle.put(request)

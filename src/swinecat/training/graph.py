@@ -1,0 +1,48 @@
+"""A PyTorch model as an ONNX graph."""
+
+import logging
+import warnings
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from swinecat.models.classifier import Classifier
+
+_OPSET = 20  # the first with GELU as one operator
+
+
+class _Probabilities(nn.Module):
+    def __init__(self, model: Classifier) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.model(pixels).softmax(dim=1)
+
+
+def to_onnx(model: Classifier, size: int, *, any_size: bool = False) -> onnx.ModelProto:
+    """The graph from `pixels` to `probabilities`, for any batch size. `model` is on the CPU."""
+    axes = {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"}
+    # The tracer takes a length of 1 for a constant, so every stage must have several windows.
+    shape = (2, 482, 514, 3) if any_size else (2, size, size, 3)
+    for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(chatty).setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _Probabilities(model).eval(),
+            (torch.zeros(shape, dtype=torch.uint8),),
+            input_names=["pixels"],
+            output_names=["probabilities"],
+            dynamic_shapes=(axes,),
+            opset_version=_OPSET,
+            verbose=False,
+        )
+    assert program is not None
+    proto = program.model_proto
+    # The exporter's notes hold stack traces, with paths from the machine that trained the model.
+    graph = proto.graph
+    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del item.metadata_props[:]
+    del graph.value_info[:]
+    return proto

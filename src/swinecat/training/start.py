@@ -1,0 +1,89 @@
+"""Where a run starts: pretrained weights, random ones, or another model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from swinecat.data.classes import match
+from swinecat.data.prepared import Prepared
+from swinecat.errors import SwinecatError
+from swinecat.images.preprocess import Framing
+from swinecat.inference.manifest import Manifest, model_folder, read_manifest
+from swinecat.models.classifier import Classifier
+from swinecat.models.registry import build, size_options
+from swinecat.training.recipes import RECIPES, Settings
+from swinecat.training.weights import load_classifier
+
+
+@dataclass(frozen=True)
+class Start:
+    """A model to train, before the data's classes are known."""
+
+    settings: Settings
+    architecture: dict[str, Any]
+    framing: Framing
+    source: tuple[Path, Manifest] | None
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Start":
+        if settings.source is None:
+            name = settings.arch or "swinecat"
+            framing = Framing(RECIPES[settings.recipe].crop, settings.image_size or 224)
+            architecture = {"name": name, "options": size_options(name, framing.size)}
+            return cls(settings, architecture, framing, None)
+        folder = model_folder(settings.source)
+        manifest = read_manifest(folder)
+        name, framing = manifest.architecture["name"], manifest.framing
+        if settings.arch not in (None, name):
+            raise SwinecatError(f"{settings.source} is a {name}. Leave out --arch with --from.")
+        if settings.image_size not in (None, framing.size):
+            if "img_size" in manifest.architecture["options"]:
+                raise SwinecatError(f"A {name} keeps its image size. Leave out --image-size.")
+            framing = Framing(framing.crop, settings.image_size or framing.size)
+        return cls(settings, manifest.architecture, framing, (folder, manifest))
+
+    @property
+    def seen(self) -> set[str]:
+        """The checksums of the images that the starting weights have already met."""
+        return self.source[1].seen if self.source else set()
+
+    def check(self) -> None:
+        """Fail now, and not after the images are read, if the weights can't be had."""
+        if self.source:
+            load_classifier(*self.source)
+        else:
+            self._network(2)
+
+    def model(self, data: Prepared) -> Classifier:
+        torch.manual_seed(self.settings.seed)
+        if self.source:
+            return _with_classes(
+                load_classifier(*self.source), self.source[1].classes, data.classes
+            )
+        network = self._network(len(data.classes))
+        if RECIPES[self.settings.recipe].own_levels:
+            return Classifier(network, *data.store.mean_and_std(data.indices("train")))
+        return Classifier(network, network.pretrained_cfg["mean"], network.pretrained_cfg["std"])
+
+    def _network(self, classes: int) -> Any:
+        return build(
+            self.architecture["name"],
+            classes,
+            pretrained=self.settings.pretrained,
+            imagenet_22k=RECIPES[self.settings.recipe].imagenet_22k,
+            **self.architecture["options"],
+        )
+
+
+@torch.no_grad()
+def _with_classes(model: Classifier, old: list[str], new: list[str]) -> Classifier:
+    """Give the model a head for `new`, in which the classes that it knows keep their weights."""
+    known, rows = model.head, match(new, old)
+    model.network.reset_classifier(len(new))
+    for row, name in enumerate(new):
+        if name in rows:
+            model.head.weight[row] = known.weight[rows[name]]
+            model.head.bias[row] = known.bias[rows[name]]
+    return model

@@ -1,0 +1,78 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swinecat.data.groups import linked, members
+from swinecat.data.splits import split
+
+eyes = st.lists(st.tuples(st.sampled_from("ABCD"), st.integers(0, 25)), min_size=1, max_size=80)
+
+
+def deal(rows, seed=0, given=None):
+    labels, patients = zip(*rows, strict=True)
+    return split(labels, patients, [f"{index:04}" for index in range(len(rows))], seed, given)
+
+
+@given(eyes, st.integers(0, 9))
+def test_no_patient_is_on_two_sides_and_every_class_is_trained_on(rows, seed):
+    parts = deal(rows, seed)
+    assert all(len({parts[i] for i in group}) == 1 for group in members(p for _, p in rows))
+    trained = {label for (label, _), part in zip(rows, parts, strict=True) if part == "train"}
+    assert trained == {label for label, _ in rows}
+
+
+@given(eyes, st.randoms())
+def test_the_order_of_the_rows_has_no_effect(rows, random):
+    order = random.sample(range(len(rows)), len(rows))
+    labels, patients = zip(*(rows[index] for index in order), strict=True)
+    shuffled = split(labels, patients, [f"{index:04}" for index in order], 0)
+    assert shuffled == [deal(rows)[index] for index in order]
+
+
+@pytest.mark.parametrize("eyes_each", [1, 2])
+def test_each_class_is_split_80_10_10(eyes_each):
+    sizes = {"A": 1000, "B": 300, "C": 40}
+    labels = [label for label, size in sizes.items() for _ in range(size)]
+    parts = deal([(label, index // eyes_each) for index, label in enumerate(labels)])
+    shares = {"train": 8, "val": 1, "test": 1}
+    wanted = {
+        (c, part): n * tenths // 10 for c, n in sizes.items() for part, tenths in shares.items()
+    }
+    assert Counter(zip(labels, parts, strict=True)) == wanted
+
+
+def test_three_images_are_enough_to_reach_every_part():
+    assert sorted(deal([("A", 0), ("A", 1), ("A", 2)])) == ["test", "train", "val"]
+
+
+def test_the_seed_decides():
+    rows = [("A", index) for index in range(50)]
+    assert deal(rows, 1) == deal(rows, 1) != deal(rows, 2)
+
+
+@given(eyes, st.data())
+def test_a_given_split_is_kept(rows, data):
+    sides = st.sampled_from(["train", "val", "test", None])
+    own = ["val", *(data.draw(sides) for _ in rows[1:])]
+    assert all(mine in (None, part) for mine, part in zip(own, deal(rows, 0, own), strict=True))
+
+
+def test_validation_comes_out_of_training_where_none_is_given():
+    parts = deal([("A", index) for index in range(100)], 0, ["train"] * 90 + ["test"] * 10)
+    assert Counter(parts[:90]) == {"train": 80, "val": 10}
+    assert parts[90:] == ["test"] * 10
+
+
+@given(st.lists(st.tuples(*[st.none() | st.integers(0, 8)] * 2), min_size=1, max_size=20))
+def test_groups_are_scipys_connected_components(rows):
+    from scipy.sparse.csgraph import connected_components
+
+    touching = [
+        [any(x is not None and x == y for x, y in zip(a, b, strict=True)) for b in rows]
+        for a in rows
+    ]
+    _, expected = connected_components(np.array(touching))
+    assert members(linked(*zip(*rows, strict=True))) == members(expected)

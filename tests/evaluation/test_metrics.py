@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from swinecat.evaluation.metrics import score
+
+CLASSES = list("ABCDE")
+pairs = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=40)
+
+
+def same(ours, theirs):
+    return (np.nan if ours is None else ours) == pytest.approx(theirs, nan_ok=True)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(pairs)
+def test_every_figure_is_scikit_learns(pairs):
+    truth, predicted = np.array(pairs).T
+    ours = score(truth, np.eye(5)[predicted], CLASSES)
+    assert same(ours["accuracy"], metrics.accuracy_score(truth, predicted))
+    assert ours["confusion"] == metrics.confusion_matrix(truth, predicted, labels=range(5)).tolist()
+    for average in ("macro", "weighted", None):
+        *figures, _ = metrics.precision_recall_fscore_support(
+            truth, predicted, labels=range(5), average=average, zero_division=np.nan
+        )
+        for name, theirs in zip(("precision", "recall", "f1"), figures, strict=True):
+            if average is None:
+                assert all(map(same, [ours["per_class"][c][name] for c in CLASSES], theirs))
+            elif set(truth) & set(predicted):  # else every weight is 0, and we give no figure
+                assert same(ours[f"{average}_{name}"], theirs)
+    for index, name in enumerate(CLASSES):
+        theirs = metrics.recall_score(truth != index, predicted != index, zero_division=np.nan)
+        assert same(ours["per_class"][name]["specificity"], theirs)

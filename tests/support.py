@@ -1,0 +1,39 @@
+"""Made-up photographs, and the marks for tests that need more than the checkout."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="needs the public photographs in ../shared/data"
+)
+
+TINTS = {"Glaucoma": (200, 60, 30), "Healthy": (190, 150, 40), "Myopia": (130, 80, 130)}
+TINY = {"width": 16, "depths": [2, 2], "heads": [1, 2]}
+
+
+def photograph(label="Healthy", seed=0, size=(96, 80)):
+    """A mottled disc on black, tinted by its class."""
+    random = np.random.default_rng(seed)
+    mottle = Image.fromarray(random.integers(0, 50, (8, 8, 3), np.uint8))
+    pixels = np.asarray(mottle.resize(size, Image.Resampling.BICUBIC)).clip(0, 50) + TINTS[label]
+    rows, columns = np.ogrid[: size[1], : size[0]]
+    inside = np.hypot(rows - size[1] / 2, columns - size[0] / 2) < 0.47 * min(size)
+    return Image.fromarray((pixels * inside[..., None]).astype(np.uint8))
+
+
+def save(path, image=None, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (image or photograph()).save(path, **options)
+    return path
+
+
+def class_folders(root, each=20, seed=0, labels=TINTS):
+    for number, label in enumerate(labels):
+        for index in range(each):
+            image = photograph(label, [seed, number, index])
+            save(root / label / f"eye-{number}-{index:02}.png", image)
+    return root

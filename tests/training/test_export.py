@@ -1,0 +1,88 @@
+import json
+import shutil
+
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+from support import photograph
+
+import swinecat
+from swinecat.inference.manifest import STARTER, read_manifest
+from swinecat.training import export
+from swinecat.training.device import Device
+from swinecat.training.weights import load_classifier
+
+
+def float_model(folder):
+    return load_classifier(folder, read_manifest(folder))
+
+
+@torch.no_grad()
+def probabilities(model, pixels):
+    return model(torch.tensor(pixels)).softmax(dim=1).numpy()
+
+
+def test_an_export_runs_elsewhere_at_any_batch_and_image_size(cli, tiny_model, tmp_path):
+    assert cli("export", tiny_model, "--output", tmp_path / "out.onnx").status == 0
+    session = onnxruntime.InferenceSession(tmp_path / "out.onnx")
+    for batch, size in [(1, (64, 64)), (5, (56, 56)), (2, (131, 77)), (1, (20, 20))]:
+        pixels = np.stack([photograph(seed=seed, size=size) for seed in range(batch)])
+        (theirs,) = session.run(None, {"pixels": pixels})
+        np.testing.assert_allclose(
+            theirs, probabilities(float_model(tiny_model), pixels), atol=1e-4
+        )
+    notes = session.get_modelmeta().custom_metadata_map
+    assert json.loads(notes["classes"]) == ["Glaucoma", "Healthy", "Myopia"]
+    assert json.loads(notes["preprocessing"])["size"] == 64
+
+
+def test_the_int8_graph_answers_as_the_float_model_here_and_elsewhere(tiny_model, prepared):
+    assert read_manifest(tiny_model).graph["precision"] == "int8"
+    pixels = prepared.store.batch(range(60))
+    expected = probabilities(float_model(tiny_model), pixels)
+    answers = swinecat.load(tiny_model).predict([sample.path for sample in prepared.samples])
+    ours = [list(answer.probabilities.values()) for answer in answers]
+    np.testing.assert_allclose(ours, expected, atol=0.02)
+    (theirs,) = onnxruntime.InferenceSession(tiny_model / "model.onnx").run(
+        None, {"pixels": pixels}
+    )
+    np.testing.assert_allclose(theirs, expected, atol=0.02)
+
+
+def test_an_int8_graph_that_falls_short_is_not_kept(tiny_model, prepared, monkeypatch, caplog):
+    quantize = export.quantize
+
+    def spoiled(model, batches):
+        small = quantize(model, batches)
+        small.head.weight.data.neg_()
+        return small
+
+    monkeypatch.setattr(export, "quantize", spoiled)
+    model, device = float_model(tiny_model), Device()
+    graph, record = export.runtime_graph(model.to(device.name), prepared, device)
+    assert record["precision"] == "float32" and record["int8_agreement"] < 0.98
+    assert "Keeping the slower float graph" in caplog.text
+    expected = probabilities(model, prepared.store.batch(range(60)))
+    np.testing.assert_allclose(export.run_graph(graph, prepared, range(60)), expected, atol=1e-4)
+
+
+def test_weights_come_back_from_the_graph_alone(tiny_model, prepared, tmp_path):
+    bare = shutil.copytree(tiny_model, tmp_path / "bare")
+    (bare / "model.safetensors").unlink()
+    pixels = prepared.store.batch(range(60))
+    expected = probabilities(float_model(tiny_model), pixels)
+    np.testing.assert_allclose(probabilities(float_model(bare), pixels), expected, atol=0.02)
+
+
+def test_the_starter_can_be_trained_from():
+    starter = swinecat.load()
+    restored = probabilities(float_model(STARTER), starter.framing.pixels(swinecat.EXAMPLE)[None])
+    np.testing.assert_allclose(restored[0], starter.probabilities(swinecat.EXAMPLE), atol=0.05)
+
+
+def test_a_model_folder_cannot_make_us_open_a_pickle(tiny_model):
+    manifest = read_manifest(tiny_model)
+    manifest.architecture["options"]["checkpoint_path"] = "weights.pth"
+    with pytest.raises(swinecat.SwinecatError, match="unknown options"):
+        load_classifier(tiny_model, manifest)
