@@ -42,7 +42,8 @@ VARIANTS = {
     "other headers": CLEAN.replace("image,label,patient", "File Name,DIAGNOSIS,Patient_ID"),
     "unknown image header": CLEAN.replace("image", "Aufnahme"),
     "header again": CLEAN + CLEAN,
-    "total row": CLEAN + ",3 eyes,\n",
+    "total row": CLEAN + ",3 eyes,\nTotal,3,2\n",
+    "error cell": CLEAN.replace("y,\n", "y,#DIV/0!\n"),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "windows": CLEAN.replace("/", "\\").encode("cp1252"),
@@ -74,6 +75,10 @@ def test_a_workbook_with_notes_a_title_and_merged_cells(read, tmp_path):
     with pytest.raises(SwinecatError, match="--sheet"):
         read(None, "labels.XLSX")
     assert read(None, "labels.XLSX", sheet="Eyes") == EXPECTED
+
+
+def test_utf8_is_never_taken_for_another_encoding(read):
+    assert read("image,label\na.jpg,蔡畴踌疙蔡畴踌\nb.jpg,Œdème\n")[0][1] == ("蔡畴踌疙蔡畴踌",)
 
 
 def test_options_name_the_columns(read):

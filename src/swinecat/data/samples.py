@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from swinecat.data.classes import spelling
+
 PARTS = ("train", "val", "test")
 
 _PART_WORDS = {
@@ -33,7 +35,7 @@ class Sample:
 
 def part_named(text: str) -> str | None:
     """The part of a split that `text` is the name of, such as `Validation` or `test_set`."""
-    word = re.sub(r"[\s_-]*(set|data|images)$", "", text.strip().casefold())
+    word = re.sub(r"(set|data|images)$", "", spelling(text).rstrip("."))
     return _PART_WORDS.get(word)
 
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
 from swinecat.errors import SwinecatError
@@ -45,15 +45,9 @@ def _sheets(path: Path) -> Iterator[tuple[str, Rows]]:
 
 
 def _separations(path: Path) -> Iterator[tuple[str, Rows]]:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=encodings).best()
-    if text is None:
-        raise SwinecatError(
-            f"{path} is not text in a known encoding. DATA is a folder, or a table saved as "
-            "xlsx or as CSV UTF-8."
-        )
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     for separator in ",;\t|":
-        if separator in str(text) or separator == ",":
+        if separator in text or separator == ",":
             lines = io.StringIO(f"{text}\n\n", newline="")
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
             # The blank line that was added is a row of its own, unless a quote swallowed it.
@@ -65,4 +59,4 @@ def _separations(path: Path) -> Iterator[tuple[str, Rows]]:
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():  # a workbook holds the grade 2 as 2.0
         cell = int(cell)
-    return undo_defuse(str(cell).strip())
+    return undo_defuse(str(cell).replace("\0", "").strip())

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from swinecat.progress import log
 from swinecat.text import some
 
 _HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
-_BLANKS = {"", "-", "?", "n/a", "#n/a", "na", "nan", "null"}
+_BLANK = re.compile(r"|-|\?|#?n/?a|nan|null|#[a-z/0]+[!?]", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub)?total:?|sum", re.IGNORECASE)
 
 
 def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -> list[Sample]:
@@ -36,8 +38,8 @@ def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -
 
     samples, imageless = [], []
     for number, row in body.items():
-        cells = {role: row[i] for role, i in columns.items() if row[i].casefold() not in _BLANKS}
-        if "image" in cells:
+        cells = {role: row[i] for role, i in columns.items() if not _BLANK.fullmatch(row[i])}
+        if "image" in cells and not _TOTAL.fullmatch(cells["image"]):
             named = {name: cell for name, cell in zip(header, row, strict=False) if name}
             samples.append(_sample(cells, named, f"Row {number} of {path}"))
         else:
@@ -54,14 +56,7 @@ def _find_table(path: Path, options: TableOptions) -> tuple[Rows, int]:
     """The reading of the file, and the row in it, that make the best header."""
     found = {}
     for name, rows in readings(path):
-        ranks = [
-            (
-                header_score(row, options) if sum(map(bool, row)) > 1 or len(row) == 1 else 0,
-                sum(map(bool, row)) > 1,
-                -top,
-            )
-            for top, row in enumerate(rows[:_HEADER_WITHIN])
-        ]
+        ranks = [(*_rank(row, options), -top) for top, row in enumerate(rows[:_HEADER_WITHIN])]
         if any(map(any, rows)):
             found[name] = (max(ranks), rows)
     if not found:
@@ -75,8 +70,13 @@ def _find_table(path: Path, options: TableOptions) -> tuple[Rows, int]:
             choices = some(map(repr, tables or found), 20)
             raise SwinecatError(f"{path} has the sheets {choices}. Choose one with --sheet.")
         found = {name: found[name] for name in tables or found}
-    (*_, top), rows = max(found.values(), key=lambda reading: reading[0])
+    (_, _, top), rows = max(found.values(), key=lambda reading: reading[0])
     return rows, -top
+
+
+def _rank(row: list[str], options: TableOptions) -> tuple[int, bool]:
+    """How much a row is like a header: the roles that it fills, and whether it has columns."""
+    return header_score(row, options), sum(map(bool, row)) > 1
 
 
 def _sample(cells: dict[str, str], columns: dict[str, str], where: str) -> Sample:
@@ -94,7 +94,8 @@ def _sample(cells: dict[str, str], columns: dict[str, str], where: str) -> Sampl
 
 def _plain_number(cell: str) -> str:
     """Programs write the whole number 2 as 2.0 in a column that has gaps."""
-    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", cell)
+    whole = re.fullmatch(r"(-?\d+)([.,]00?)?", cell)
+    return unicodedata.normalize("NFKC", whole[1]) if whole else cell
 
 
 def _merge_repeats(samples: list[Sample]) -> list[Sample]:
