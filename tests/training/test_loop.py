@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from swinecat.training.device import Device
 from swinecat.training.loop import FineTuner
 from swinecat.training.recipes import RECIPES, FineTuning
 
-FAST = FineTuning(learning_rate=1e-3, batch_size=16, epochs=3)
+FAST = replace(RECIPES["best"].fine_tuning, learning_rate=1e-3, batch_size=16, epochs=3)
 
 
 def tuner(data, folder, plan=FAST, device=None):
@@ -42,7 +43,7 @@ def test_the_loss_falls(prepared, tmp_path):
 def test_a_batch_in_pieces_has_the_gradient_of_the_whole(prepared, tmp_path):
     device = Device()
     device.bfloat16, device.images_at_once = False, 5
-    run = tuner(prepared, tmp_path, device=device)
+    run = tuner(prepared, tmp_path, FineTuning(), device)
     whole, batch = copy.deepcopy(run.model.eval()), np.arange(14, 26)
     targets = torch.from_numpy(prepared.targets[batch]).to(device.name)
     logits = whole(device.pixels(prepared.store, batch))
@@ -84,3 +85,12 @@ def test_a_run_killed_at_any_step_resumes_to_the_same_bits(prepared, tmp_path, m
     torch.testing.assert_close(
         resumed.model.state_dict(), unbroken.model.state_dict(), rtol=0, atol=0
     )
+
+
+def test_an_annealed_rate_warms_up_and_then_falls_to_nothing(prepared, tmp_path):
+    run = tuner(prepared, tmp_path, FineTuning(1e-3, 8, None, epochs=5, annealed=True))
+    rates = []
+    run._learn = lambda _: (rates.append(run.optimiser.param_groups[0]["lr"]), [1, 1])[1]
+    run.run()
+    assert len(rates) == 30 and np.argmax(rates) == 3
+    assert max(rates) == pytest.approx(1e-3, rel=0.05) and rates[-1] < 1e-5

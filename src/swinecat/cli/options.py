@@ -15,6 +15,7 @@ class Format(StrEnum):
 class Recipe(StrEnum):
     quick = "quick"
     paper = "paper"
+    best = "best"
 
 
 class Split(StrEnum):
@@ -55,7 +56,7 @@ Seed = Annotated[
     Option(min=0, max=2**32, metavar="N", help="Seeds the split and the training.  [default: 0]"),
 ]
 Epochs = Annotated[
-    int | None, Option(min=1, metavar="N", help="The most epochs to train.  [default: 100]")
+    int | None, Option(min=1, metavar="N", help="The most epochs.  [default: the recipe's]")
 ]
 ImageSize = Annotated[
     int | None, Option(min=32, max=2048, metavar="N", help="The input's side.  [default: 224]")

@@ -16,7 +16,10 @@ def train(
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     recipe: Annotated[
         o.Recipe | None,
-        Option(help="quick fits a head on a frozen trunk; paper is the paper's.  [default: quick]"),
+        Option(
+            help="quick fits a head on a frozen trunk; paper is the paper's; "
+            "best trains every weight, with augmentation.  [default: quick]"
+        ),
     ] = None,
     arch: Annotated[
         str | None, Option(metavar="NAME", help="See `swinecat models`.  [default: swinecat]")

@@ -9,6 +9,7 @@ from swinecat.data.folders import read_folder
 from swinecat.data.samples import Sample
 from swinecat.data.tables import read_table
 from swinecat.errors import SwinecatError
+from swinecat.images.find import is_image_name
 from swinecat.progress import log
 from swinecat.text import count, some
 
@@ -22,6 +23,8 @@ def read_samples(
         if options != TableOptions():
             raise SwinecatError(f"{data} is a folder, and the options for a table don't apply.")
         samples = read_folder(data, need_labels=need_labels)
+    elif is_image_name(data.name) or data.suffix.lower() == ".zip":
+        raise SwinecatError(f"DATA is a folder of class folders or a table, and {data} is neither.")
     elif data.is_file():
         samples = read_table(data, options, need_labels=need_labels)
     else:

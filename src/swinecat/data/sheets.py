@@ -35,7 +35,9 @@ def readings(path: Path) -> Iterator[tuple[str, Rows]]:
 def _sheets(path: Path) -> Iterator[tuple[str, Rows]]:
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(
+                name, load_merged_cells=path.suffix.lower() != ".ods"
+            )
             rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
             # A merged cell, such as one patient beside both eyes, stands for every row it spans.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():

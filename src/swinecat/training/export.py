@@ -19,11 +19,12 @@ from swinecat.parallel import ordered_map
 from swinecat.progress import log, track
 from swinecat.training.device import Device, batches
 from swinecat.training.graph import to_onnx
-from swinecat.training.quantize import quantize
+from swinecat.training.quantize import quantize, spare_inputs
 from swinecat.training.weights import keep_in_graph, load_classifier
 
 LEAST_AGREEMENT = 0.98
 _CALIBRATION_IMAGES = 128
+_FLOAT_INPUT_SHARES = (0.15, 1.0)  # the int8 graphs to try, from the fastest to the most exact
 _CHECKED_IMAGES = (200, 2000)  # the fewest, where there are as many, and the most
 
 
@@ -39,23 +40,32 @@ def runtime_graph(
     calibration = batches(train[:_CALIBRATION_IMAGES], device.images_at_once)
     pixels = (device.pixels(data.store, batch) for batch in calibration)
 
-    record: dict[str, Any] = {"precision": "float32"}
+    record: dict[str, Any] = {}
     if small := quantize(model, track(pixels, "Calibrating int8", len(calibration))):
-        graph = _serialise(small, data)
-        answers = run_graph(graph, data, checked).argmax(axis=1)
-        agreement = float((answers == _float_answers(model, data, checked, device)).mean())
-        record |= {"int8_agreement": agreement, "checked_images": len(checked)}
-        verdict = f"int8 agrees with float on {agreement:.1%} of {len(checked):,} images"
-        if agreement >= LEAST_AGREEMENT:
-            record["precision"] = "int8"
-            log.info("Keeping the int8 graph: %s.", verdict)
-        else:
-            log.warning("Keeping the slower float graph: %s, under 98%%.", verdict)
+        expected = _float_answers(model, data, checked, device)
+        for share in _FLOAT_INPUT_SHARES:
+            spare_inputs(small, share)
+            graph = _serialise(small, data)
+            agreement = float((run_graph(graph, data, checked).argmax(axis=1) == expected).mean())
+            record = {"int8_agreement": agreement, "checked_images": len(checked)}
+            verdict = f"int8 agrees with float on {agreement:.1%} of {len(checked):,} images"
+            if agreement >= LEAST_AGREEMENT:
+                log.info("Keeping the int8 graph: %s.", verdict)
+                return graph, _describe(graph, "int8") | record | {"float_inputs": share}
+        log.warning("Keeping the slower float graph: %s, under 98%%.", verdict)
     else:
         log.info("Keeping the float graph: this model has no linear layers to make int8.")
-    if record["precision"] != "int8":
-        graph = _serialise(model.cpu(), data)
-    return graph, record | {"sha256": hashlib.sha256(graph).hexdigest()}
+    graph, description = float_graph(model, data)
+    return graph, description | record
+
+
+def float_graph(model: Classifier, data: Prepared) -> tuple[bytes, dict[str, Any]]:
+    graph = _serialise(model.cpu(), data)
+    return graph, _describe(graph, "float32")
+
+
+def _describe(graph: bytes, precision: str) -> dict[str, Any]:
+    return {"precision": precision, "sha256": hashlib.sha256(graph).hexdigest()}
 
 
 def run_graph(graph: bytes, data: Prepared, indices: np.ndarray) -> np.ndarray:

@@ -12,9 +12,13 @@ from swinecat.data.prepared import Prepared
 from swinecat.errors import SwinecatError
 from swinecat.models.classifier import Classifier
 from swinecat.progress import log, track
+from swinecat.training.augment import augment
 from swinecat.training.checkpoint import Checkpoint, Tensors
 from swinecat.training.device import Device, batches
+from swinecat.training.probe import class_weights
 from swinecat.training.recipes import FineTuning
+
+_WARM_UP = 0.1
 
 
 @dataclass
@@ -50,7 +54,19 @@ class FineTuner:
     ) -> None:
         self.model, self.data, self.plan, self.seed = model, data, plan, seed
         self.device, self.checkpoint = device, checkpoint
-        self.optimiser = torch.optim.Adam(model.parameters(), plan.learning_rate, fused=True)
+        matrices = [weight for weight in model.parameters() if weight.ndim > 1]
+        rest = [weight for weight in model.parameters() if weight.ndim <= 1]
+        # With no decay, AdamW is Adam.
+        self.optimiser = torch.optim.AdamW(
+            [{"params": matrices, "weight_decay": plan.weight_decay}, {"params": rest}],
+            plan.learning_rate,
+            weight_decay=0,
+            fused=True,
+        )
+        self.class_weights = None
+        if plan.balanced:
+            targets = torch.from_numpy(data.targets[data.indices("train")])
+            self.class_weights = class_weights(targets, len(data.classes)).to(device.name)
         self.progress = Progress()
         self.best: Tensors = {}
         # A batch may go through in pieces, unless a layer needs the whole batch's statistics.
@@ -62,7 +78,7 @@ class FineTuner:
         self._restore()
         while (
             len(self.progress.history) < self.plan.epochs
-            and self.progress.epochs_since_best < self.plan.patience
+            and self.progress.epochs_since_best != self.plan.patience
         ):
             self._epoch(len(self.progress.history) + 1)
         self.model.load_state_dict(self.best)
@@ -80,6 +96,8 @@ class FineTuner:
         todo = range(progress.step, len(steps))
         for step in track(todo, f"Epoch {epoch}", len(todo)):
             torch.manual_seed(int(step_seeds[step]))
+            if self.plan.annealed:
+                self._anneal((epoch - 1 + (step + 0.5) / len(steps)) / self.plan.epochs)
             loss, right = self._learn(steps[step])
             progress.step, progress.loss = step + 1, progress.loss + loss
             progress.right += right
@@ -105,12 +123,20 @@ class FineTuner:
             *figures.values(),
         )
 
+    def _anneal(self, done: float) -> None:
+        share = min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.plan.learning_rate * share
+
     def _sums(self, indices: np.ndarray) -> Tensor:
         """The summed loss and the count of right answers for some images."""
         targets = torch.from_numpy(self.data.targets[indices]).to(self.device.name)
+        pixels = self.device.pixels(self.data.store, indices)
+        if self.plan.augmented and self.model.training:
+            pixels = augment(pixels)
         with self.device.autocast():
-            logits = self.model(self.device.pixels(self.data.store, indices))
-        loss = F.cross_entropy(logits.float(), targets, reduction="sum")
+            logits = self.model(pixels)
+        loss = F.cross_entropy(logits.float(), targets, self.class_weights, reduction="sum")
         return torch.stack([loss, (logits.argmax(dim=1) == targets).sum()])
 
     def _learn(self, batch: np.ndarray) -> list[float]:

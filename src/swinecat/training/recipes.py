@@ -10,12 +10,22 @@ from swinecat.images.preprocess import Crop
 
 @dataclass(frozen=True)
 class FineTuning:
-    """Training of every weight. The defaults are the paper's (section 4.1), but for the limit."""
+    """Training of every weight. The defaults are the paper's (section 4.1), but for the limit.
+
+    Attributes:
+        patience: Stop after this many epochs with no better validation loss; None for never.
+        annealed: Warm the rate up for a tenth of the run, then lower it along a cosine.
+        balanced: Weight the loss in favour of rare classes.
+    """
 
     learning_rate: float = 1e-5
     batch_size: int = 32
-    patience: int = 3
+    patience: int | None = 3
     epochs: int = 100
+    weight_decay: float = 0.0
+    annealed: bool = False
+    augmented: bool = False
+    balanced: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,20 @@ class Recipe:
 RECIPES = {
     "paper": Recipe("centre", imagenet_22k=False, own_levels=True, fine_tuning=FineTuning()),
     "quick": Recipe("field", imagenet_22k=True, own_levels=False, fine_tuning=None),
+    "best": Recipe(
+        "field",
+        imagenet_22k=True,
+        own_levels=False,
+        fine_tuning=FineTuning(
+            learning_rate=1e-4,
+            patience=None,
+            epochs=10,
+            weight_decay=0.05,
+            annealed=True,
+            augmented=True,
+            balanced=True,
+        ),
+    ),
 }
 
 
@@ -59,7 +83,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:
-            raise SwinecatError(f"No recipe is called {self.recipe!r}. Use {' or '.join(RECIPES)}.")
+            raise SwinecatError(f"No recipe is called {self.recipe!r}. Use {', '.join(RECIPES)}.")
         if self.arch:
             timm_name(self.arch)
         if self.source and not self.pretrained:
