@@ -1,3 +1,4 @@
+import csv
 import json
 
 from support import class_folders, save
@@ -29,3 +30,26 @@ def test_data_with_none_of_the_models_classes_is_refused(cli, tiny_model, tmp_pa
     save(tmp_path / "Cataract" / "a.png")
     result = cli("evaluate", tmp_path, "--model", tiny_model)
     assert result.status == 2 and "Glaucoma, Healthy, Myopia" in result.err
+
+
+def test_the_report_holds_everything_and_users_text_stays_text(cli, tiny_model, tmp_path):
+    files = sorted(class_folders(tmp_path, each=6, seed=8).glob("*/*"))
+    files[0] = files[0].rename(tmp_path / "<script>.png")
+    cameras = ["<b>north</b>", "south"]
+    rows = [f"{f},Myopia,{i // 2},{cameras[i < 12]},{i % 9}" for i, f in enumerate(files)]
+    (tmp_path / "t.csv").write_text("\n".join(["image,label,patient,camera,age", *rows]))
+    command = ["evaluate", tmp_path / "t.csv", "--model", tiny_model, "--format", "json"]
+    scores = json.loads(cli(*command, "--report", tmp_path / "t.html").out)
+    by_camera = {camera: row["accuracy"] for camera, row in scores["by"].pop("camera").items()}
+    assert (by_camera, scores["by"], scores["patients"]) == ({cameras[0]: 1, "south": 0}, {}, 9)
+
+    page = (tmp_path / "t.html").read_text()
+    assert "<script" not in page and "<b>north" not in page and "&lt;b&gt;north" in page
+    assert page.count('src="data:image/jpeg') == 12 and 'src="http' not in page
+    assert "NaN: no image is of this class" in page
+    with (tmp_path / "t.predictions.csv").open() as file:
+        assert [row["correct"] for row in csv.DictReader(file)] == ["0"] * 12 + ["1"] * 6
+
+    assert len(json.loads(cli(*command, "--by", "AGE").out)["by"]["age"]) == 9
+    assert "'camera', 'age'" in cli(*command, "--by", "site").err
+    assert cli(*command, "--report", tmp_path / "t.csv").status == 2

@@ -2,11 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from swinecat.data.groups import linked, members
-from swinecat.data.splits import split
+from swinecat.data.splits import folds, split
 
 eyes = st.lists(st.tuples(st.sampled_from("ABCD"), st.integers(0, 25)), min_size=1, max_size=80)
 
@@ -46,6 +46,23 @@ def test_each_class_is_split_80_10_10(eyes_each):
 
 def test_three_images_are_enough_to_reach_every_part():
     assert sorted(deal([("A", 0), ("A", 1), ("A", 2)])) == ["test", "train", "val"]
+
+
+@given(eyes, st.integers(2, 5))
+def test_folds_test_each_image_once_and_keep_patients_together(rows, k):
+    labels, patients = zip(*rows, strict=True)
+    assume(k <= len(set(patients)))
+    splits = folds(labels, patients, [str(index) for index in range(len(rows))], 0, k)
+    assert (np.array(splits) == "test").sum(axis=0).tolist() == [1] * len(rows)
+    for parts in splits:
+        assert len(set(zip(patients, parts, strict=True))) == len(set(patients))
+
+
+def test_folds_are_stratified():
+    labels = ["A"] * 100 + ["B"] * 10
+    for parts in folds(labels, range(110), [str(index) for index in range(110)], 0, 5):
+        held = Counter(zip(labels, parts, strict=True))
+        assert (held["A", "test"], held["B", "test"], held["B", "val"]) == (20, 2, 1)
 
 
 def test_the_seed_decides():

@@ -31,5 +31,7 @@ def test_every_figure_is_scikit_learns(pairs):
             elif set(truth) & set(predicted):  # else every weight is 0, and we give no figure
                 assert same(ours[f"{average}_{name}"], theirs)
     for index, name in enumerate(CLASSES):
+        row = ours["per_class"][name]
+        assert bool(row.pop("undefined")) == (None in row.values())
         theirs = metrics.recall_score(truth != index, predicted != index, zero_division=np.nan)
         assert same(ours["per_class"][name]["specificity"], theirs)

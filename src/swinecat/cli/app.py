@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from swinecat import __version__
-from swinecat.cli import evaluate, models, predict, train
+from swinecat.cli import compare, evaluate, fetch, models, predict, train
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
 from swinecat.text import printable
@@ -23,7 +23,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict.predict, train.train, evaluate.evaluate, models.export, models.models):
+for command in (
+    predict.predict,
+    train.train,
+    evaluate.evaluate,
+    compare.compare,
+    models.export,
+    fetch.fetch,
+    models.models,
+):
     app.command()(command)
 
 

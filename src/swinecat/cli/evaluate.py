@@ -1,18 +1,29 @@
 """`swinecat evaluate`."""
 
 import json
+from pathlib import Path
+from typing import Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 import swinecat
 from swinecat.cli import options as o
 from swinecat.cli.tables import print_scores
+from swinecat.progress import log
 
 
 def evaluate(
     data: o.Data,
     model: o.ModelFolder = None,
     format: o.OutputFormat = o.Format.table,
+    report: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write an HTML report, and each image's prediction beside it."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Score each value of a column apart. May be repeated."),
+    ] = None,
     image_column: o.ImageColumn = None,
     label_column: o.LabelColumn = None,
     patient_column: o.PatientColumn = None,
@@ -24,12 +35,26 @@ def evaluate(
     from swinecat.data.columns import TableOptions
     from swinecat.data.dataset import read_samples
     from swinecat.evaluation import evaluate
+    from swinecat.evaluation.summary import find_columns, summarise
 
+    o.check_report(report)
     table = TableOptions(image_column, label_column, patient_column, split_column, images, sheet)
     samples = read_samples(data, table)
-    result = evaluate.evaluate(swinecat.load(model), samples)
+    columns = find_columns(samples, by or [])
+    loaded = swinecat.load(model)
+    result = evaluate.evaluate(loaded, samples)
+    scores = summarise(result.answers, columns) | result.left_out()
     if format == "json":
-        print(json.dumps(result.scores(), indent=2))
+        print(json.dumps(scores, indent=2))
     else:
-        print_scores(result.scores())
+        print_scores(scores)
+    if report:
+        from swinecat.evaluation.predictions import write_predictions
+        from swinecat.report.model import write_report
+
+        rows = report.with_suffix(".predictions.csv")
+        write_predictions(result.answers, rows)
+        title = f"{loaded.folder.resolve().name} on {data.resolve().name}"
+        write_report(report, title, loaded.manifest, result.answers, scores, rows)
+        log.info("Wrote %s and %s", report, rows)
     raise Exit(1 if result.unreadable else 0)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from swinecat.errors import SwinecatError
+
 
 class Format(StrEnum):
     table = "table"
@@ -64,3 +66,9 @@ ImageSize = Annotated[
 NoPretrained = Annotated[bool, Option("--no-pretrained", help="Start from random weights.")]
 Resume = Annotated[bool, Option("--resume", help="Continue the run in --out.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run in --out.")]
+
+
+def check_report(report: Path | None) -> None:
+    """A slip of the hand must not put a report in place of a table or a photograph."""
+    if report and report.exists() and report.suffix.lower() not in (".html", ".htm"):
+        raise SwinecatError(f"--report {report} exists and is no report. End the name in .html.")

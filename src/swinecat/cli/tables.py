@@ -1,5 +1,6 @@
 """Scores as plain text."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,31 +28,50 @@ def _text(value: object) -> str:
 def print_scores(scores: dict[str, Any], what: str = "image") -> None:
     from swinecat.evaluation.metrics import HEADLINE
 
-    kinds = {"all": scores} | {kind: scores[kind] for kind in ("seen", "unseen") if kind in scores}
-    if seen := scores["seen_in_training"]:
-        print(
-            f"The model met {seen:,} of these {scores['images']:,} images (or their eye or "
-            "patient) in training. Only unseen images say how it does on new patients.\n"
-        )
-        rows = [["", *kinds], ["Images", *(kind["images"] for kind in kinds.values())]]
-    else:
-        print(f"Scores on {count(scores['images'], what)}\n")
-        rows = []
-    rows += [[title, *(kind[key] for kind in kinds.values())] for key, title in HEADLINE.items()]
+    print(f"Scores on {count(scores['images'], what)}\n")
+    kinds = {kind: scores[kind] for kind in ("seen", "unseen") if kind in scores}
+    rows: list[list[object]] = [
+        ["", "score", "95% interval", *(f"{v['images']:,} {k}" for k, v in kinds.items())]
+    ]
+    for key, title in HEADLINE.items():
+        interval = span(scores["intervals"][key])
+        rows.append([title, scores[key], interval, *(kind[key] for kind in kinds.values())])
     print_table(rows)
 
     per_class = scores["per_class"]
     names = [f"{number:>2} {name}" for number, name in enumerate(per_class, 1)]
-    figures = list(next(iter(per_class.values())))
+    figures = ["images", "precision", "recall", "specificity", "f1", "auroc"]
     print()
     print_table(
         [["Class", *figures]]
-        + [[name, *row.values()] for name, row in zip(names, per_class.values(), strict=True)]
+        + [
+            [name, *map(row.get, figures)]
+            for name, row in zip(names, per_class.values(), strict=True)
+        ]
     )
-    if any(None in row.values() for row in per_class.values()):
+    if any(row["undefined"] for row in per_class.values()):
         print("n/a: the class has no images here, or was never predicted. Averages leave it out.")
     print()
     print_table(
         [["True class \\ predicted", *range(1, len(names) + 1)]]
         + [[name, *row] for name, row in zip(names, scores["confusion"], strict=True)]
     )
+    for column, values in scores.get("by", {}).items():
+        print()
+        print_table(
+            [[column, "images", "accuracy", "95% interval", "macro F1"]]
+            + [
+                [name, v["images"], v["accuracy"], span(v["intervals"]["accuracy"]), v["macro_f1"]]
+                for name, v in values.items()
+            ]
+        )
+    print_notes(scores["cautions"])
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        print("\n" + textwrap.fill(printable(note), 100))
+
+
+def span(interval: Sequence[float] | None) -> str | None:
+    return f"{interval[0]:.3f} to {interval[1]:.3f}" if interval else None

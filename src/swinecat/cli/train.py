@@ -22,7 +22,8 @@ def train(
         ),
     ] = None,
     arch: Annotated[
-        str | None, Option(metavar="NAME", help="See `swinecat models`.  [default: swinecat]")
+        str | None,
+        Option(metavar="NAME", help="See `swinecat models`, or timm/NAME.  [default: swinecat]"),
     ] = None,
     source: o.Source = None,
     split: o.SplitProtocol = None,
@@ -30,6 +31,9 @@ def train(
     epochs: o.Epochs = None,
     image_size: o.ImageSize = None,
     no_pretrained: o.NoPretrained = False,
+    int8: Annotated[
+        bool | None, Option("--int8/--no-int8", help="Try for an int8 graph.  [default: int8]")
+    ] = None,
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
     image_column: o.ImageColumn = None,
@@ -55,6 +59,7 @@ def train(
         seed=seed,
         epochs=epochs,
         image_size=image_size,
+        int8=int8,
         pretrained=False if no_pretrained else None,
     )
     from swinecat.training import run
@@ -62,5 +67,5 @@ def train(
     manifest, unreadable = run.train(samples, out, chosen, resume=resume, overwrite=overwrite)
     for part, scores in manifest.metrics.items():
         print_scores(scores, "test image" if part == "test" else "validation image")
-    log.info("The model is in %s, and its split in %s", out, run.private_folder(out))
+    log.info("The model is in %s, and its report and split in %s", out, run.private_folder(out))
     raise Exit(1 if unreadable else 0)

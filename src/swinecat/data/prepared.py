@@ -11,7 +11,7 @@ import numpy as np
 from swinecat.data.classes import in_order
 from swinecat.data.groups import linked, members
 from swinecat.data.samples import PARTS, Sample
-from swinecat.data.splits import split
+from swinecat.data.splits import folds, split
 from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
@@ -62,6 +62,13 @@ class Prepared:
 
 def prepare(samples: list[Sample], store: PixelStore, protocol: str, seed: int) -> Prepared:
     """Split the samples that `store` could read, by the `grouped` or the `random` protocol."""
+    return prepare_folds(samples, store, protocol, seed, None)[0]
+
+
+def prepare_folds(
+    samples: list[Sample], store: PixelStore, protocol: str, seed: int, k: int | None
+) -> list[Prepared]:
+    """The `k` splits of a cross-validation or, with None, the one usual split."""
     samples = [samples[index] for index in store.kept]
     labels = [sample.labels[0] for sample in samples]
     classes = in_order(labels)
@@ -71,17 +78,25 @@ def prepare(samples: list[Sample], store: PixelStore, protocol: str, seed: int) 
             f"found {some(classes) or 'none'}."
         )
     groups = linked([sample.patient for sample in samples], store.checksums)
+    together = range(len(samples)) if protocol == "random" else groups
     own = [sample.part for sample in samples]
-    if protocol == "random":
-        if any(own):
-            log.warning("--split random replaces the split that the data gives.")
-        parts = split(labels, range(len(samples)), store.checksums, seed)
-    else:
-        parts = split(labels, groups, store.checksums, seed, own)
+    if any(own) and (k or protocol == "random"):
+        log.warning("%s replaces the data's own split.", "--folds" if k else "--split random")
+        own = [None] * len(samples)
+    if k and k > len(set(together)):
+        raise SwinecatError(f"There are too few patients or images for {k} folds. Ask for fewer.")
+    dealt = (
+        folds(labels, together, store.checksums, seed, k)
+        if k
+        else [split(labels, together, store.checksums, seed, own)]
+    )
     targets = np.array([classes.index(label) for label in labels])
-    data = Prepared(store, samples, classes, targets, np.array(groups), np.array(parts))
-    _review(data, own)
-    return data
+    splits = [
+        Prepared(store, samples, classes, targets, np.array(groups), np.array(p)) for p in dealt
+    ]
+    for data in splits:
+        _review(data, own)
+    return splits
 
 
 def _review(data: Prepared, own: list[str | None]) -> None:

@@ -23,7 +23,7 @@ class Sample:
         labels: Its classes: usually one, none where it is unlabelled.
         patient: Whose eye it is, if known.
         part: The side of the user's own split that it is on, if any.
-        columns: Every cell of its row, by header, where DATA is a table.
+        columns: The other cells of its row, by header, where DATA is a table.
     """
 
     path: str

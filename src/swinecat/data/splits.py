@@ -25,12 +25,7 @@ def split(
     a ninth of its training part becomes one.
     """
     given = given or [None] * len(labels)
-    shuffled = sorted(
-        members(groups),
-        key=lambda group: hashlib.sha256(
-            f"{seed} {min((checksums[i], labels[i]) for i in group)}".encode()
-        ).digest(),
-    )
+    shuffled = _shuffle(labels, groups, checksums, seed)
     parts = list(given)
     for group in shuffled:
         side = next((part for part in PARTS if any(given[i] == part for i in group)), None)
@@ -43,41 +38,70 @@ def split(
         shares = SHARES[:2]
     if not free and "val" not in parts:
         free = [group for group in shuffled if all(parts[i] == "train" for i in group)]
-    return _deal(labels, parts, free, shares)
+    loose = {index for group in free for index in group}
+    fixed = [-1 if i in loose else PARTS.index(part or "") for i, part in enumerate(parts)]
+    return [PARTS[pile] for pile in _deal(labels, fixed, free, shares, first_needs_all=True)]
+
+
+def folds(
+    labels: Sequence[str], groups: Sequence[Hashable], checksums: Sequence[str], seed: int, k: int
+) -> list[list[str]]:
+    """`k` splits, in whose test parts each image stands exactly once."""
+    shuffled = _shuffle(labels, groups, checksums, seed)
+    piles = _deal(labels, [-1] * len(labels), shuffled, (1,) * k, first_needs_all=False)
+    return [
+        split(labels, groups, checksums, seed, ["test" if p == fold else "train" for p in piles])
+        for fold in range(k)
+    ]
+
+
+def _shuffle(
+    labels: Sequence[str], groups: Sequence[Hashable], checksums: Sequence[str], seed: int
+) -> list[list[int]]:
+    def lot(group: list[int]) -> bytes:
+        first = min((checksums[index], labels[index]) for index in group)
+        return hashlib.sha256(f"{seed} {first}".encode()).digest()
+
+    return sorted(members(groups), key=lot)
 
 
 def _deal(
     labels: Sequence[str],
-    parts: list[str | None],
+    fixed: list[int],
     free: list[list[int]],
     shares: tuple[float, ...],
-) -> list[str]:
+    *,
+    first_needs_all: bool,
+) -> list[int]:
+    """Put each free group on the pile that most lacks its classes. The rest keep `fixed`."""
     _, classes = np.unique(labels, return_inverse=True)
-    totals = np.bincount(classes)
-    dealt = [part or "" for part in parts]
-    held = np.zeros((len(PARTS), len(totals)))
-    for index in set(range(len(labels))) - {index for group in free for index in group}:
-        held[PARTS.index(dealt[index]), classes[index]] += 1
-    held = held[: len(shares)]
+    totals, piles = np.bincount(classes), np.array(fixed)
+    held = np.array(
+        [np.bincount(classes[piles == p], None, len(totals)) for p in range(len(shares))]
+    )
     wanted = np.outer(np.divide(shares, sum(shares)), totals)
 
-    # Rare classes choose first, while they still can. Groups too big for a small part come next,
-    # so that they don't upset a finished balance. The rest stay in random order.
+    def small(images: int, of: int) -> bool:
+        return images <= max(2, SHARES[-1] * of)
+
+    # Rare classes choose first, while they still can. Big groups come next, so that they don't
+    # upset a finished balance. The rest stay in random order.
     def turn(group: list[int]) -> tuple[int, bool]:
         rarest = totals[classes[group]].min()
-        return rarest, len(group) <= max(2, SHARES[-1] * rarest / 2)
+        return rarest, small(len(group), rarest / 2)
 
     for group in sorted(free, key=turn):
         counts = np.bincount(classes[group], minlength=len(totals))
         rarest = min(np.flatnonzero(counts), key=lambda c: totals[c])
         # The rise in squared distance from the wanted counts, relative to each.
         cost = (counts * (2 * held + counts) / wanted).sum(axis=1)
-        if not held[0, counts > 0].all():
-            cost[0] = -np.inf  # no class can be learned unless it is trained on
-        elif counts[rarest] <= max(2, SHARES[-1] * totals[rarest]):
-            cost[held[:, rarest] == 0] = -np.inf  # nor scored unless it is held out
-        choice = len(cost) - 1 - int(cost[::-1].argmin()) if cost[0] > -np.inf else 0
+        if small(counts[rarest], totals[rarest]):
+            cost[held[:, rarest] == 0] = -np.inf  # a class can't be scored unless it is held out
+        # Between equals, the emptiest pile, and then the last: test comes before validation.
+        ties = () if first_needs_all else (held.sum(axis=1),)
+        choice = np.lexsort((-np.arange(len(cost)), *ties, cost))[0]
+        if first_needs_all and not held[0, counts > 0].all():
+            choice = 0  # nor learned unless it is trained on
         held[choice] += counts
-        for index in group:
-            dealt[index] = PARTS[choice]
-    return dealt
+        piles[group] = choice
+    return piles.tolist()

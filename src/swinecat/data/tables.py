@@ -36,11 +36,13 @@ def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -
     columns = assign(header, list(body.values()), options, required)
     log.info("Columns: %s", ", ".join(f"{role} = {header[i]!r}" for role, i in columns.items()))
 
+    used = {index for role, index in columns.items() if role != "split"}
+    others = [index for index, name in enumerate(header) if name and index not in used]
     samples, imageless = [], []
     for number, row in body.items():
         cells = {role: row[i] for role, i in columns.items() if not _BLANK.fullmatch(row[i])}
         if "image" in cells and not _TOTAL.fullmatch(cells["image"]):
-            named = {name: cell for name, cell in zip(header, row, strict=False) if name}
+            named = {header[i]: row[i] for i in others}
             samples.append(_sample(cells, named, f"Row {number} of {path}"))
         else:
             imageless.append(number)

@@ -34,8 +34,8 @@ class Evaluation:
     unreadable: dict[str, str]
     not_single_label: int
 
-    def scores(self) -> dict[str, Any]:
-        return self.answers.scores() | {
+    def left_out(self) -> dict[str, Any]:
+        return {
             "unknown_classes": self.unknown_classes,
             "unreadable": [{"image": path, "reason": why} for path, why in self.unreadable.items()],
             "not_single_label": self.not_single_label,

@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from swinecat.evaluation.arithmetic import plain, ratio
+from swinecat.evaluation.roc import auroc
+
 # Table 3's columns, in its order.
 HEADLINE = {
     "accuracy": "Accuracy",
@@ -20,11 +23,6 @@ HEADLINE = {
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
     """Counts, with a row for each true class and a column for each predicted one."""
     return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
-
-
-def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
-    """NaN where the denominator is 0: an undefined figure is not a zero."""
-    return numerator / np.where(denominator == 0, np.nan, denominator)
 
 
 def class_figures(confusion: np.ndarray) -> dict[str, np.ndarray]:
@@ -53,9 +51,13 @@ def headline(confusion: np.ndarray) -> dict[str, np.ndarray]:
     return {name: metrics[name] for name in HEADLINE}
 
 
-def plain(value: float | np.ndarray) -> float | None:
-    """A figure as JSON can hold it: None where it is undefined."""
-    return None if np.isnan(value) else float(value)
+def _why_undefined(confusion: np.ndarray, index: int) -> str | None:
+    causes = {
+        "no image is of this class": not confusion[index].any(),
+        "every image is of this class": confusion[index].sum() == confusion.sum(),
+        "it was never predicted": not confusion[:, index].any(),
+    }
+    return ", and ".join(cause for cause, holds in causes.items() if holds) or None
 
 
 def score(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
@@ -67,6 +69,8 @@ def score(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) 
         per_class[name] = {
             "images": int(confusion[index].sum()),
             **{figure: plain(values[index]) for figure, values in figures.items()},
+            "auroc": plain(auroc(truth == index, probabilities[:, index])),
+            "undefined": _why_undefined(confusion, index),
         }
     return {
         "images": len(truth),

@@ -5,28 +5,34 @@ from typing import Any
 from timm.models import generate_default_cfgs, register_model
 from torch import nn
 
+from swinecat.models.hybrids import CNNTransformer, MaxViTResNet
 from swinecat.models.pretrained import timm_model
 from swinecat.models.swinecat import SwinECAT
 
 _SWIN_T = "swin_tiny_patch4_window7_224"
 
-default_cfgs = generate_default_cfgs(
-    {
-        f"{name}.{tag}": {
-            "hf_hub_id": f"timm/{_SWIN_T}.{tag}",
-            "first_conv": "patch_embed.proj",
-            "classifier": "head.fc",
-        }
-        for name in ("swinecat", "swin")
-        for tag in ("ms_in1k", "ms_in22k_ft_in1k")
+_CONFIGURATIONS: dict[str, Any] = {
+    f"{name}.{tag}": {
+        "hf_hub_id": f"timm/{_SWIN_T}.{tag}",
+        "first_conv": "patch_embed.proj",
+        "classifier": "head.fc",
     }
-)
+    for name in ("swinecat", "swin")
+    for tag in ("ms_in1k", "ms_in22k_ft_in1k")
+} | {name: {"fixed_input_size": True} for name in ("maxvit_resnet18", "cnn_transformer")}
+default_cfgs = generate_default_cfgs(_CONFIGURATIONS)
+
+
+def _own(options: dict[str, Any]) -> dict[str, Any]:
+    """Without the options that timm passes to every model."""
+    timms = ("pretrained_cfg", "pretrained_cfg_overlay", "cache_dir")
+    return {name: value for name, value in options.items() if name not in timms}
 
 
 def _create(name: str, pretrained: bool, options: dict[str, Any]) -> nn.Module:
     tag = options.pop("pretrained_cfg", None) or "ms_in1k"
-    for unused in ("pretrained_cfg_overlay", "cache_dir", "img_size"):  # it takes any image size
-        options.pop(unused, None)
+    options = _own(options)
+    options.pop("img_size", None)  # it takes any size
     model = SwinECAT(eca=name == "swinecat", **options)
     if pretrained:
         shape = {"num_classes": model.num_classes, "in_chans": options.get("in_chans", 3)}
@@ -45,3 +51,13 @@ def swinecat(pretrained: bool = False, **options: Any) -> nn.Module:
 @register_model
 def swin(pretrained: bool = False, **options: Any) -> nn.Module:
     return _create("swin", pretrained, options)
+
+
+@register_model
+def maxvit_resnet18(pretrained: bool = False, **options: Any) -> nn.Module:
+    return MaxViTResNet(pretrained, **_own(options))
+
+
+@register_model
+def cnn_transformer(pretrained: bool = False, **options: Any) -> nn.Module:
+    return CNNTransformer(pretrained, **_own(options))

@@ -1,17 +1,18 @@
 """Fetching pretrained weights, as safetensors only."""
 
+from typing import Any
+
 import timm
 from huggingface_hub import hf_hub_download
-from torch import nn
 
 from swinecat.errors import SwinecatError
 
 
-def timm_model(name: str, pretrained: bool, **options: object) -> nn.Module:
+def timm_model(name: str, pretrained: bool, **options: Any) -> Any:
     """One of timm's models. Left to itself, timm would fall back on a pickle."""
     if pretrained:
         options["pretrained_cfg_overlay"] = {"file": _download(name), "custom_load": False}
-    return timm.create_model(name, pretrained=pretrained, **options)  # type: ignore[arg-type]
+    return timm.create_model(name, pretrained=pretrained, **options)
 
 
 def _download(name: str) -> str:

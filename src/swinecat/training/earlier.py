@@ -5,13 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from swinecat.errors import SwinecatError
-from swinecat.inference.manifest import FOLDER_FILES, MANIFEST, read_manifest
+from swinecat.inference.manifest import CHECKPOINT, FOLDER_FILES, MANIFEST, read_manifest
 from swinecat.training.checkpoint import read_record
 from swinecat.training.recipes import Settings
 
 
-def refuse_to_overwrite(out: Path, names: tuple[str, ...] = FOLDER_FILES) -> None:
-    if any((out / name).exists() for name in names):
+def check_output(out: Path, resume: bool, overwrite: bool) -> None:
+    if resume and overwrite:
+        raise SwinecatError("--resume continues a run and --overwrite replaces it. Give one.")
+    if out.exists() and not out.is_dir():
+        raise SwinecatError(f"{out} is a file. --out names a folder.")
+    if not resume and not overwrite:
+        refuse_to_overwrite(out)
+
+
+def refuse_to_overwrite(out: Path) -> None:
+    if any((out / name).exists() for name in FOLDER_FILES):
         raise SwinecatError(
             f"{out} already holds a run. Continue it with --resume, replace it with --overwrite, "
             "or choose another --out."
@@ -35,10 +44,15 @@ def resumed_settings(out: Path, chosen: dict[str, Any]) -> Settings:
     return Settings(**{name: earlier[name] for name in names} | chosen)
 
 
-def require_same(earlier: dict[str, Any], run: dict[str, Any], out: Path) -> None:
-    """Stop unless `run` continues `earlier`."""
+def continues(run: dict[str, Any], out: Path) -> bool:
+    """Whether `out` holds this run, finished or not. If it holds another, that is an error."""
+    if (earlier := earlier_run(out)) is None:
+        return False
+    if (out / CHECKPOINT).exists():
+        earlier = earlier | {"epochs": run["epochs"]}  # the limit may still move
     for name, value in run.items():
-        if name == "source" or earlier.get(name) == value:  # a source may have moved
+        # A source may have moved, and the graph's precision has no bearing on the training.
+        if name in ("source", "int8") or earlier.get(name) == value:
             continue
         change = {
             "data": "other images, labels or another split",
@@ -48,3 +62,4 @@ def require_same(earlier: dict[str, Any], run: dict[str, Any], out: Path) -> Non
             f"The run in {out} was started with {change}. Resume it as it was, replace it with "
             "--overwrite, or choose another --out."
         )
+    return True

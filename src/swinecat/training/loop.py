@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
@@ -57,8 +58,9 @@ class FineTuner:
         matrices = [weight for weight in model.parameters() if weight.ndim > 1]
         rest = [weight for weight in model.parameters() if weight.ndim <= 1]
         # With no decay, AdamW is Adam.
+        decayed: dict[str, Any] = {"params": matrices, "weight_decay": plan.weight_decay}
         self.optimiser = torch.optim.AdamW(
-            [{"params": matrices, "weight_decay": plan.weight_decay}, {"params": rest}],
+            [decayed, {"params": rest}],
             plan.learning_rate,
             weight_decay=0,
             fused=True,

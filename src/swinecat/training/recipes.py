@@ -70,6 +70,7 @@ class Settings:
     Attributes:
         arch: None for `swinecat`, or for the architecture of `source`.
         source: A model folder to start from.
+        int8: Try for an int8 graph.
     """
 
     recipe: str = "quick"
@@ -80,6 +81,7 @@ class Settings:
     epochs: int | None = None
     image_size: int | None = None
     pretrained: bool = True
+    int8: bool = True
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:

@@ -12,6 +12,8 @@ from swinecat.data.samples import PARTS, Sample
 from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
 from swinecat.evaluation.answers import Answers
+from swinecat.evaluation.predictions import write_predictions
+from swinecat.evaluation.summary import summarise
 from swinecat.files import remove_drafts, replacing
 from swinecat.inference.manifest import (
     CHECKPOINT,
@@ -24,19 +26,21 @@ from swinecat.inference.manifest import (
 )
 from swinecat.models.classifier import Classifier
 from swinecat.progress import log
+from swinecat.report.model import write_report
 from swinecat.training.checkpoint import Checkpoint, save_tensors
 from swinecat.training.device import Device
 from swinecat.training.earlier import (
-    earlier_run,
-    refuse_to_overwrite,
-    require_same,
+    check_output,
+    continues,
     resumed_settings,
 )
-from swinecat.training.export import run_graph, runtime_graph
+from swinecat.training.export import float_graph, run_graph, runtime_graph
 from swinecat.training.loop import FineTuner
 from swinecat.training.probe import fit_head
 from swinecat.training.recipes import RECIPES, Settings
 from swinecat.training.start import Start
+
+PREDICTIONS = "predictions.csv"
 
 
 def private_folder(out: Path) -> Path:
@@ -67,39 +71,26 @@ def train(
     private_folder(out).mkdir(exist_ok=True)
     with closing(PixelStore([sample.path for sample in samples], start.framing, out)) as store:
         data = prepare(samples, store, start.settings.split, start.settings.seed)
-        manifest = fit(start, data, out, resume=resume)
-        data.write_split(private_folder(out) / "split.csv")
-        return manifest, store.unreadable
+        return fit(start, data, out, resume=resume), store.unreadable
 
 
-def check_output(
-    out: Path, resume: bool, overwrite: bool, names: tuple[str, ...] = FOLDER_FILES
-) -> None:
-    if resume and overwrite:
-        raise SwinecatError("--resume continues a run and --overwrite replaces it. Give one.")
-    if out.exists() and not out.is_dir():
-        raise SwinecatError(f"{out} is a file. --out names a folder.")
-    if not resume and not overwrite:
-        refuse_to_overwrite(out, names)
-
-
-def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
-    """Train one model into `out`. An earlier model there stays until this one is ready."""
-    settings = start.settings
-    run = asdict(settings) | {
+def describe(start: Start, data: Prepared) -> dict[str, Any]:
+    """All that decides a run's result."""
+    return asdict(start.settings) | {
         "arch": start.architecture["name"],
         "image_size": start.framing.size,
         "source_graph": start.source and start.source[1].graph["sha256"],
         "data": data.fingerprint,
     }
+
+
+def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
+    """Train one model into `out`. An earlier model there stays until this one is ready."""
+    settings, run = start.settings, describe(start, data)
     checkpoint = Checkpoint(out, run)
-    earlier = earlier_run(out) if resume else None
-    if earlier is None:
+    if not (resume and continues(run, out)):
         checkpoint.save({})
-    elif checkpoint.path.exists():
-        require_same(earlier, run | {"epochs": earlier["epochs"]}, out)  # the limit may move
-    else:
-        require_same(earlier, run, out)
+    elif not checkpoint.path.exists():
         log.info("The run in %s had already finished.", out)
         return read_manifest(out)
     for name in FOLDER_FILES:
@@ -117,31 +108,41 @@ def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
             log.info("--epochs has no effect: this recipe fits the head in one go.")
         fit_head(model, data, device, checkpoint)
 
-    graph, graph_record = runtime_graph(model, data, device)
-    scores = held_out_answers(graph, data, start).scores()
+    graph, graph_record = (
+        runtime_graph(model, data, device) if settings.int8 else float_graph(model, data)
+    )
+    answers = held_out(start, data, run_graph(graph, data, data.indices(data.scored_part)))
+    scores = summarise(answers)
     manifest = Manifest(
         classes=data.classes,
-        architecture=start.architecture,
+        architecture=start.architecture
+        | {"parameters": sum(w.numel() for w in model.parameters())},
         preprocessing=asdict(start.framing) | {"mean": model.mean, "std": model.std},
         graph=graph_record,
         recipe=_shareable(run, start),
         history=history,
-        metrics={data.scored_part: scores},
+        # A column's values can name a site or a person.
+        metrics={data.scored_part: {k: v for k, v in scores.items() if k != "by"}},
         split=_split_record(data, start),
     )
+    private = private_folder(out)
+    data.write_split(private / "split.csv")
+    write_predictions(answers, private / PREDICTIONS)
+    title = f"{private.stem} on its {'test' if data.scored_part == 'test' else 'validation'} images"
+    write_report(private / "report.html", title, manifest, answers, scores, private / PREDICTIONS)
     _write_folder(out, model, graph, manifest)
     return manifest
 
 
-def held_out_answers(graph: bytes, data: Prepared, start: Start) -> Answers:
-    """The graph's answers for the test part, marked where the model has met the eye before."""
+def held_out(start: Start, data: Prepared, probabilities: np.ndarray) -> Answers:
+    """The answers for the test part, marked where the model has met the eye before."""
     scored = data.indices(data.scored_part)
     met = (data.parts != data.scored_part) | np.isin(data.store.checksums, list(start.seen))
     return Answers(
         data.classes,
         [data.samples[index] for index in scored],
         data.targets[scored],
-        run_graph(graph, data, scored),
+        probabilities,
         data.groups[scored],
         np.isin(data.groups[scored], data.groups[met]),
     )

@@ -50,11 +50,17 @@ class Start:
         return self.source[1].seen if self.source else set()
 
     def check(self) -> None:
-        """Fail now, and not after the images are read, if the weights can't be had."""
-        if self.source:
-            load_classifier(*self.source)
-        else:
-            self._network(2)
+        """Fail now, and not after the images are read, if the model can't be had."""
+        network = load_classifier(*self.source).network if self.source else self._network(2)
+        model, size = Classifier(network, [0] * 3, [1] * 3).eval(), self.framing.size
+        try:
+            with torch.no_grad():
+                model(torch.zeros(1, size, size, 3))
+        except (AssertionError, RuntimeError) as error:
+            raise SwinecatError(
+                f"{self.architecture['name']} can't take images of {size} pixels ({error}). "
+                "Choose another --image-size."
+            ) from error
 
     def model(self, data: Prepared) -> Classifier:
         torch.manual_seed(self.settings.seed)

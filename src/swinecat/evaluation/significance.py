@@ -1,0 +1,53 @@
+"""Whether two models really differ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from swinecat.evaluation.intervals import Interval
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A difference in accuracy. The last two fields are None where it can't be tested."""
+
+    estimate: float
+    interval: Interval | None
+    p: float | None
+
+
+def paired_test(first: np.ndarray, second: np.ndarray, groups: np.ndarray) -> Difference:
+    """A t test of the first model's accuracy minus the second's, on the same images.
+
+    Luck enters twice: in which patients were tested, and in the seeds. The two variances are
+    added, with Satterthwaite's degrees of freedom.
+
+    Args:
+        first: Whether each answer is right, as seeds x images.
+        second: The same for the other model, with the same seeds.
+        groups: Each image's patient.
+    """
+    gaps = first.astype(float) - second
+    estimate = float(gaps.mean())
+    _, patients = np.unique(groups, return_inverse=True)
+    residuals = np.bincount(patients, gaps.mean(axis=0) - estimate) / gaps.shape[1]
+    if len(residuals) < 2:
+        return Difference(estimate, None, None)
+    sources = [((residuals**2).sum() * len(residuals) / (len(residuals) - 1), len(residuals) - 1)]
+    if len(gaps) > 1:
+        sources.append((gaps.mean(axis=1).var(ddof=1) / len(gaps), len(gaps) - 1))
+    variance = sum(part for part, _ in sources)
+    if variance < 1e-20:  # every patient has the same gap, which leaves the sign test
+        return Difference(estimate, None, 0.5 ** (len(residuals) - 1) if estimate else 1.0)
+    freedom = variance**2 / sum(part**2 / degrees for part, degrees in sources)
+    reach = float(special.stdtrit(freedom, 0.975) * variance**0.5)
+    p = float(2 * special.stdtr(freedom, -abs(estimate) / variance**0.5))
+    return Difference(estimate, (max(-1, estimate - reach), min(1, estimate + reach)), p)
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """p values corrected for how many there are, by Holm's method."""
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return stepped.clip(max=1)[order.argsort()].tolist()

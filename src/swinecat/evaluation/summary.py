@@ -1,0 +1,139 @@
+"""One model's scores, with their intervals."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from swinecat.data.classes import spelling
+from swinecat.data.groups import members
+from swinecat.data.samples import Sample
+from swinecat.errors import SwinecatError
+from swinecat.evaluation.answers import Answers
+from swinecat.evaluation.arithmetic import plain
+from swinecat.evaluation.intervals import (
+    Bootstrap,
+    Interval,
+    percentile_interval,
+    resampled_auroc,
+    share_interval,
+)
+from swinecat.evaluation.metrics import class_figures, confusion_matrix, headline
+from swinecat.text import some
+
+FEW = 10  # images of a class, below which its scores say little
+_MOST_VALUES = 20  # in a column that is scored without being asked for
+_MOST_VALUES_ASKED = 200
+
+
+def summarise(answers: Answers, by: Sequence[str] = ()) -> dict[str, Any]:
+    """The scores, with intervals, the scores by column, and reasons to distrust them.
+
+    Args:
+        by: Headers to score by. By default, those of the columns with few values.
+    """
+    scores = answers.scores()
+    bootstrap = Bootstrap(answers.groups)
+    confusions = bootstrap.confusions(answers.truth, answers.predicted[None], len(answers.classes))
+    scores["patients"] = bootstrap.size
+    scores["intervals"] = headline_intervals(scores["accuracy"], scores["images"], confusions)
+    for kind, chosen in (("seen", answers.seen), ("unseen", ~answers.seen)):
+        if kind in scores:
+            scores[kind] = _with_intervals(answers.where(chosen))
+
+    resampled = class_figures(confusions[:, 0])
+    called = np.sum(scores["confusion"], axis=0)
+    for index, row in enumerate(scores["per_class"].values()):
+        others = scores["images"] - row["images"]
+        totals = {"precision": called[index], "recall": row["images"], "specificity": others}
+        areas = resampled_auroc(bootstrap, answers.truth == index, answers.probabilities[:, index])
+        row["intervals"] = {
+            **{k: share_interval(row[k], n, resampled[k][:, index]) for k, n in totals.items()},
+            "f1": percentile_interval(resampled["f1"][:, index]),
+            "auroc": percentile_interval(areas),
+        }
+    columns = by or _few_valued_columns(answers.samples)
+    scores["by"] = {column: _scores_by(answers, column) for column in columns}
+    scores["cautions"] = cautions(answers)
+    return scores
+
+
+def headline_intervals(
+    accuracy: float, images: int, confusions: np.ndarray
+) -> dict[str, Interval | None]:
+    """Intervals for the mean over runs, from resamples x runs x classes x classes."""
+    resampled = {name: values.mean(axis=1) for name, values in headline(confusions).items()}
+    intervals = {name: percentile_interval(values) for name, values in resampled.items()}
+    for name in ("accuracy", "weighted_recall"):  # they are one figure
+        intervals[name] = share_interval(accuracy, images, resampled[name])
+    return intervals
+
+
+def cautions(answers: Answers) -> list[str]:
+    """Reasons not to take the scores at face value."""
+    found = []
+    if seen := int(answers.seen.sum()):
+        found.append(
+            f"The model met {seen:,} of these {len(answers.seen):,} images, or their eye or "
+            "patient, in training. Only the unseen ones say how it does on new patients."
+        )
+    sizes = np.bincount(answers.truth, minlength=len(answers.classes))
+    if small := [
+        f"{name} ({n})" for name, n in zip(answers.classes, sizes, strict=True) if 0 < n < FEW
+    ]:
+        found.append(
+            f"These classes have under {FEW} images here: {some(small)}. Their scores say little, "
+            "and the intervals of the macro averages are too narrow."
+        )
+    if unknown := sum(sample.patient is None for sample in answers.samples):
+        found.append(
+            f"{unknown:,} of {len(answers.samples):,} images have no patient id. If a patient gave "
+            "both eyes, the scores may be too high and the intervals too narrow."
+        )
+    return found
+
+
+def find_columns(samples: list[Sample], names: Sequence[str]) -> list[str]:
+    """The table's headers for the columns that the user named."""
+    headers = {spelling(header): header for header in samples[0].columns}
+    found = []
+    for name in names:
+        if (header := headers.get(spelling(name))) is None:
+            others = some(map(repr, headers.values()), 20) or "none"
+            raise SwinecatError(f"--by {name!r} is none of the data's other columns ({others}).")
+        if len(_values(samples, header)) > _MOST_VALUES_ASKED:
+            raise SwinecatError(
+                f"--by {name!r} has over {_MOST_VALUES_ASKED} values. Put them in bands first."
+            )
+        found.append(header)
+    return found
+
+
+def _values(samples: list[Sample], column: str) -> list[list[int]]:
+    return members(" ".join(sample.columns[column].casefold().split()) for sample in samples)
+
+
+def _few_valued_columns(samples: list[Sample]) -> list[str]:
+    most = min(_MOST_VALUES, len(samples) / 3)
+    return [column for column in samples[0].columns if 1 < len(_values(samples, column)) <= most]
+
+
+def _scores_by(answers: Answers, column: str) -> dict[str, Any]:
+    found = {}
+    for indices in _values(answers.samples, column):
+        part = answers.where(np.isin(np.arange(len(answers.truth)), indices))
+        found[part.samples[0].columns[column] or "(empty)"] = _with_intervals(part)
+    return dict(sorted(found.items()))
+
+
+def _with_intervals(answers: Answers) -> dict[str, Any]:
+    classes, images = len(answers.classes), len(answers.truth)
+    figures = headline(confusion_matrix(answers.truth, answers.predicted, classes))
+    confusions = Bootstrap(answers.groups).confusions(
+        answers.truth, answers.predicted[None], classes
+    )
+    return {
+        "images": images,
+        **{name: plain(value) for name, value in figures.items()},
+        "intervals": headline_intervals(float(figures["accuracy"]), images, confusions),
+    }
