@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from swinecat import __version__
-from swinecat.cli import compare, evaluate, fetch, models, predict, train
+from swinecat.cli import audit, compare, evaluate, fetch, models, predict, train
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
 from swinecat.text import printable
@@ -28,6 +28,7 @@ for command in (
     train.train,
     evaluate.evaluate,
     compare.compare,
+    audit.audit,
     models.export,
     fetch.fetch,
     models.models,

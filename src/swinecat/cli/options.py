@@ -49,7 +49,7 @@ Source = Annotated[
 SplitProtocol = Annotated[
     Split | None,
     Option(
-        help="grouped keeps each patient on one side, and keeps the data's own split; "
+        help="grouped keeps each patient and eye on one side, and keeps the data's own split; "
         "random is the paper's protocol.  [default: grouped]"
     ),
 ]

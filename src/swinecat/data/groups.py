@@ -17,9 +17,14 @@ class Groups:
             member = parents[member]
         return member
 
-    def join(self, first: int, second: int) -> None:
+    def together(self, first: int, second: int) -> bool:
+        return self.leader(first) == self.leader(second)
+
+    def join(self, first: int, second: int) -> bool:
+        """Join two members' groups. False if they were one already."""
         low, high = sorted((self.leader(first), self.leader(second)))
         self._parents[high] = low
+        return low != high
 
     def leaders(self) -> list[int]:
         return [self.leader(member) for member in range(len(self._parents))]

@@ -1,10 +1,8 @@
 """A data set that is ready to train on: decoded, numbered by class and split."""
 
 import hashlib
-import os
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -13,9 +11,10 @@ from swinecat.data.groups import linked, members
 from swinecat.data.samples import PARTS, Sample
 from swinecat.data.splits import folds, split
 from swinecat.data.store import PixelStore
+from swinecat.data.survey import survey
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
-from swinecat.text import count, some, write_csv
+from swinecat.text import count, some
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,6 @@ class Prepared:
         rows = sorted(zip(self.store.checksums, labels, self.parts.tolist(), strict=True))
         return hashlib.sha256(repr(rows).encode()).hexdigest()[:16]
 
-    def write_split(self, target: Path) -> None:
-        """Write the split as a table that can be given back as DATA."""
-        rows = [
-            [os.path.abspath(sample.path), sample.labels[0], sample.patient, str(part)]  # noqa: PTH100
-            for sample, part in zip(self.samples, self.parts, strict=True)
-        ]
-        write_csv(target, [["image", "label", "patient", "split"], *rows])
-
 
 def prepare(samples: list[Sample], store: PixelStore, protocol: str, seed: int) -> Prepared:
     """Split the samples that `store` could read, by the `grouped` or the `random` protocol."""
@@ -69,6 +60,7 @@ def prepare_folds(
     samples: list[Sample], store: PixelStore, protocol: str, seed: int, k: int | None
 ) -> list[Prepared]:
     """The `k` splits of a cross-validation or, with None, the one usual split."""
+    everything = [sample.path for sample in samples]
     samples = [samples[index] for index in store.kept]
     labels = [sample.labels[0] for sample in samples]
     classes = in_order(labels)
@@ -77,7 +69,13 @@ def prepare_folds(
             "Training needs readable images of at least two classes; "
             f"found {some(classes) or 'none'}."
         )
-    groups = linked([sample.patient for sample in samples], store.checksums)
+    eyes = np.array(survey(everything).eyes())[store.kept].tolist()
+    if repeats := len(eyes) - len(set(eyes)):
+        log.info(
+            "Found %s; `swinecat audit` shows them.",
+            count(repeats, "repeat of an eye", "repeats of an eye"),
+        )
+    groups = linked([sample.patient for sample in samples], eyes)
     together = range(len(samples)) if protocol == "random" else groups
     own = [sample.part for sample in samples]
     if any(own) and (k or protocol == "random"):
@@ -106,7 +104,7 @@ def _review(data: Prepared, own: list[str | None]) -> None:
         raise SwinecatError("The split has no training images. Mark some as `train`.")
     if not sizes["val"]:
         raise SwinecatError(
-            "Too few patients or images to hold any out for validation. "
+            "Too few patients or distinct eyes to hold any out for validation. "
             "At least one class needs three."
         )
     log.info("Split: %s", ", ".join(f"{sizes[part]:,} {part}" for part in PARTS))

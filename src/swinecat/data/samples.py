@@ -7,6 +7,7 @@ from swinecat.data.classes import spelling
 
 PARTS = ("train", "val", "test")
 
+_NUMBERING = re.compile(r"^\w{1,2}[.)]\s*")
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
@@ -34,8 +35,8 @@ class Sample:
 
 
 def part_named(text: str) -> str | None:
-    """The part of a split that `text` is the name of, such as `Validation` or `test_set`."""
-    word = re.sub(r"(set|data|images)$", "", spelling(text).rstrip("."))
+    """The part of a split that `text` is the name of, such as `Validation` or `b. Testing Set`."""
+    word = re.sub(r"(set|data|images)$", "", spelling(_NUMBERING.sub("", text)).rstrip("."))
     return _PART_WORDS.get(word)
 
 

@@ -1,12 +1,15 @@
 """Dealing images into training, validation and test parts."""
 
 import hashlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from swinecat.data.classes import spelling
 from swinecat.data.groups import members
-from swinecat.data.samples import PARTS
+from swinecat.data.samples import PARTS, Sample
+from swinecat.text import write_csv
 
 SHARES = (0.8, 0.1, 0.1)
 
@@ -53,6 +56,23 @@ def folds(
         split(labels, groups, checksums, seed, ["test" if p == fold else "train" for p in piles])
         for fold in range(k)
     ]
+
+
+def write_split(samples: Sequence[Sample], parts: Iterable[str], target: Path) -> None:
+    """Write a split as a table that can be given back as DATA, from any folder."""
+    roles = ["image", "label", "patient", "split"]
+    others = [name for name in samples[0].columns if spelling(name) not in roles]
+    rows = [
+        [
+            str(Path(s.path).absolute()),
+            "|".join(s.labels),
+            s.patient,
+            str(part),
+            *map(s.columns.get, others),
+        ]
+        for s, part in zip(samples, parts, strict=True)
+    ]
+    write_csv(target, [roles + others, *rows])
 
 
 def _shuffle(

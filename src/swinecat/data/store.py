@@ -1,14 +1,12 @@
 """Photographs decoded once, and kept on disk for the length of a run."""
 
-import shutil
-import tempfile
-import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from swinecat.errors import SwinecatError, UnreadableImageError
+from swinecat.data.records import Records
+from swinecat.errors import UnreadableImageError
 from swinecat.images.decode import checksum, read_file
 from swinecat.images.preprocess import Framing
 from swinecat.parallel import ordered_map
@@ -16,10 +14,7 @@ from swinecat.progress import log, track
 
 
 class PixelStore:
-    """The model's input for each readable path, in a nameless file in `scratch`.
-
-    The file is read, not mapped, so memory does not grow with the data; the system's cache keeps
-    it fast. Having no name, it leaves no photograph behind after a kill.
+    """The model's input for each readable path, on the disk of `scratch`.
 
     Attributes:
         kept: For each stored image, its index in `paths`.
@@ -32,15 +27,9 @@ class PixelStore:
         self.kept: list[int] = []
         self.checksums: list[str] = []
         self.unreadable: dict[str, str] = {}
-        self._image_bytes = 3 * framing.size**2
         self._levels = np.zeros((len(paths), 2, 3))
-        if (needed := len(paths) * self._image_bytes) > shutil.disk_usage(scratch).free:
-            raise SwinecatError(
-                f"The decoded images need {needed / 1e9:.1f} GB in {scratch}. "
-                "Free some space, or choose --out on another disk."
-            )
-        self._file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
-        self._lock = threading.Lock()
+        image = np.dtype((np.uint8, (framing.size, framing.size, 3)))
+        self._records = Records(image, len(paths), scratch, "choose --out on another disk")
         for index, result in enumerate(
             track(ordered_map(self._read, paths), "Reading", len(paths))
         ):
@@ -49,7 +38,7 @@ class PixelStore:
                 self.unreadable[paths[index]] = result
                 continue
             key, pixels, self._levels[len(self.kept)] = result
-            self._file.write(pixels.data)
+            self._records.append(pixels)
             self.kept.append(index)
             self.checksums.append(key)
 
@@ -64,13 +53,7 @@ class PixelStore:
 
     def batch(self, indices: Iterable[int]) -> np.ndarray:
         """The pixels of some stored images: N x size x size x 3, uint8."""
-        offsets = [int(index) * self._image_bytes for index in indices]
-        pixels = np.empty((len(offsets), self.framing.size, self.framing.size, 3), np.uint8)
-        with self._lock:
-            for image, offset in zip(pixels, offsets, strict=True):
-                self._file.seek(offset)
-                self._file.readinto(image.data)
-        return pixels
+        return self._records.read(indices)
 
     def mean_and_std(self, indices: np.ndarray) -> tuple[list[float], list[float]]:
         """Each colour's mean and standard deviation over some images, on a scale of 0 to 1."""
@@ -79,4 +62,4 @@ class PixelStore:
         return mean.round(5).tolist(), std.round(5).tolist()
 
     def close(self) -> None:
-        self._file.close()
+        self._records.close()

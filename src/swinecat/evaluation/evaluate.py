@@ -1,6 +1,7 @@
 """Running a model over labelled images."""
 
 from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,9 +76,14 @@ def evaluate(model: Model, samples: list[Sample]) -> Evaluation:
     if not read:
         raise SwinecatError("None of the images could be read, so there is nothing to score.")
 
-    groups = np.array(linked([sample.patient for sample in read], checksums))
-    known = model.manifest.seen
-    seen = np.isin(groups, groups[[key in known for key in checksums]])
+    met = np.isin(checksums, list(model.manifest.seen))
+    eyes: Sequence[Hashable] = checksums
+    if met.any() and not met.all():  # the rest may be other pictures of the eyes that it met
+        from swinecat.data.survey import survey
+
+        eyes = survey([sample.path for sample in read]).eyes()
+    groups = np.array(linked([sample.patient for sample in read], eyes))
+    seen = np.isin(groups, groups[met])
     truth = np.array([index_of[sample.labels[0]] for sample in read])
     answers = Answers(model.classes, read, truth, np.stack(probabilities), groups, seen)
     return Evaluation(answers, dict(unknown), unreadable, len(samples) - len(single))

@@ -8,6 +8,8 @@ import numpy as np
 from swinecat.evaluation.arithmetic import plain, ratio
 from swinecat.evaluation.roc import auroc
 
+FEW = 10  # images of a class, below which its scores say little
+
 # Table 3's columns, in its order.
 HEADLINE = {
     "accuracy": "Accuracy",

@@ -18,10 +18,9 @@ from swinecat.evaluation.intervals import (
     resampled_auroc,
     share_interval,
 )
-from swinecat.evaluation.metrics import class_figures, confusion_matrix, headline
+from swinecat.evaluation.metrics import FEW, class_figures, confusion_matrix, headline
 from swinecat.text import some
 
-FEW = 10  # images of a class, below which its scores say little
 _MOST_VALUES = 20  # in a column that is scored without being asked for
 _MOST_VALUES_ASKED = 200
 

@@ -6,12 +6,15 @@ from PIL import Image
 _STEP = 2  # every second pixel is enough to find the edge
 
 
-def field_of_view(image: Image.Image) -> tuple[int, int, int, int]:
-    """The (left, top, right, bottom) of the lit part; the whole image if there is none."""
-    rgb = np.asarray(image)[::_STEP, ::_STEP]
+def lit_pixels(rgb: np.ndarray) -> np.ndarray:
     brightness = np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])
     # Relative to the picture's own brightness, so that a dark photograph keeps its rim.
-    lit = brightness > max(8.0, 0.2 * brightness.mean())
+    return brightness > max(8.0, 0.2 * brightness.mean())
+
+
+def field_of_view(image: Image.Image) -> tuple[int, int, int, int]:
+    """The (left, top, right, bottom) of the lit part; the whole image if there is none."""
+    lit = lit_pixels(np.asarray(image)[::_STEP, ::_STEP])
     # A line must be lit for some of its length: a caption or a speck in the surround is not.
     rows = np.flatnonzero(lit.mean(axis=1) > 0.05)
     columns = np.flatnonzero(lit.mean(axis=0) > 0.05)
@@ -20,3 +23,14 @@ def field_of_view(image: Image.Image) -> tuple[int, int, int, int]:
     right = min(image.width, int(columns[-1] + 1) * _STEP)
     bottom = min(image.height, int(rows[-1] + 1) * _STEP)
     return int(columns[0]) * _STEP, int(rows[0]) * _STEP, right, bottom
+
+
+def field_square(image: Image.Image, size: int) -> Image.Image:
+    """The whole field of view, as large as fits, in the middle of a black square."""
+    left, top, right, bottom = box = field_of_view(image)
+    scale = size / max(right - left, bottom - top)
+    width, height = (max(1, round(side * scale)) for side in (right - left, bottom - top))
+    square = Image.new("RGB", (size, size))
+    corner = ((size - width) // 2, (size - height) // 2)
+    square.paste(image.resize((width, height), Image.Resampling.BICUBIC, box), corner)
+    return square

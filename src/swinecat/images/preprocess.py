@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from swinecat.images.decode import Source, decode
-from swinecat.images.field import field_of_view
+from swinecat.images.field import field_square
 
 Crop = Literal["centre", "field"]
 
@@ -34,7 +34,9 @@ class Framing:
     def pixels(self, source: Source) -> np.ndarray:
         """The model's input: size x size x 3, RGB, uint8. Normalisation is part of the model."""
         image = decode(source, self.short_side)
-        return np.asarray(self._centre(image) if self.crop == "centre" else self._field(image))
+        return np.asarray(
+            self._centre(image) if self.crop == "centre" else field_square(image, self.size)
+        )
 
     def _centre(self, image: Image.Image) -> Image.Image:
         # The resize and the crop are one step, on the pixel grid that two steps would give.
@@ -46,12 +48,3 @@ class Framing:
         (left, right), (top, bottom) = spans
         box = (left, top, right, bottom)
         return image.resize((self.size, self.size), Image.Resampling.BILINEAR, box)
-
-    def _field(self, image: Image.Image) -> Image.Image:
-        left, top, right, bottom = box = field_of_view(image)
-        scale = self.size / max(right - left, bottom - top)
-        width, height = (max(1, round(side * scale)) for side in (right - left, bottom - top))
-        square = Image.new("RGB", (self.size, self.size))
-        corner = ((self.size - width) // 2, (self.size - height) // 2)
-        square.paste(image.resize((width, height), Image.Resampling.BICUBIC, box), corner)
-        return square

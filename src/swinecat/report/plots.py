@@ -74,7 +74,7 @@ def learning_curves(histories: Mapping[str, Sequence[History]]) -> Figure:
         for offset, measure in enumerate(("loss", "accuracy")):
             axes = panels[2 * index + offset]
             for run in runs:
-                epochs, best = [e["epoch"] for e in run], min(run, key=lambda e: e["val_loss"])
+                epochs, best = [e["epoch"] for e in run], next(e for e in run if e["kept"])
                 for part, (_, colour) in _PARTS.items():
                     values = [epoch[f"{part}_{measure}"] for epoch in run]
                     axes.plot(epochs, values, ".-", color=colour, linewidth=1, markersize=3)

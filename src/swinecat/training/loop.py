@@ -1,4 +1,4 @@
-"""Fine-tuning every weight, with early stopping on the validation loss."""
+"""Fine-tuning every weight."""
 
 import math
 from dataclasses import asdict, dataclass, field
@@ -76,17 +76,19 @@ class FineTuner:
         self.piece = plan.batch_size if whole else device.images_at_once
 
     def run(self) -> list[dict[str, float]]:
-        """Train, leave the best epoch's weights in the model, and return each epoch's figures."""
+        """Train, leave the kept epoch's weights in the model, and return each epoch's figures."""
         self._restore()
         while (
             len(self.progress.history) < self.plan.epochs
             and self.progress.epochs_since_best != self.plan.patience
         ):
             self._epoch(len(self.progress.history) + 1)
-        self.model.load_state_dict(self.best)
-        history = self.progress.history
-        log.info("Keeping epoch %d, the best", len(history) - self.progress.epochs_since_best)
-        return history
+        kept = len(self.progress.history)
+        if self.best:
+            self.model.load_state_dict(self.best)
+            kept -= self.progress.epochs_since_best
+        log.info("Keeping epoch %d", kept)
+        return [epoch | {"kept": epoch["epoch"] == kept} for epoch in self.progress.history]
 
     def _epoch(self, epoch: int) -> None:
         progress = self.progress
@@ -117,7 +119,7 @@ class FineTuner:
         if not math.isfinite(progress.loss + val_loss):
             raise SwinecatError("The loss is no longer a number. Try another --seed or --arch.")
         self.progress = Progress([*progress.history, figures])
-        if self.progress.epochs_since_best == 0:
+        if self.plan.patience and self.progress.epochs_since_best == 0:
             self.best = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
         self._save()
         log.info(

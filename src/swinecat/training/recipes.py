@@ -13,7 +13,8 @@ class FineTuning:
     """Training of every weight. The defaults are the paper's (section 4.1), but for the limit.
 
     Attributes:
-        patience: Stop after this many epochs with no better validation loss; None for never.
+        patience: Stop after this many epochs with no better validation loss, and keep the best.
+            With None, every epoch runs and the last is kept.
         annealed: Warm the rate up for a tenth of the run, then lower it along a cosine.
         balanced: Weight the loss in favour of rare classes.
     """
@@ -53,7 +54,7 @@ RECIPES = {
         fine_tuning=FineTuning(
             learning_rate=1e-4,
             patience=None,
-            epochs=10,
+            epochs=8,
             weight_decay=0.05,
             annealed=True,
             augmented=True,

@@ -9,6 +9,7 @@ import numpy as np
 
 from swinecat.data.prepared import Prepared, prepare
 from swinecat.data.samples import PARTS, Sample
+from swinecat.data.splits import write_split
 from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
 from swinecat.evaluation.answers import Answers
@@ -126,7 +127,7 @@ def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
         split=_split_record(data, start),
     )
     private = private_folder(out)
-    data.write_split(private / "split.csv")
+    write_split(data.samples, data.parts, private / "split.csv")
     write_predictions(answers, private / PREDICTIONS)
     title = f"{private.stem} on its {'test' if data.scored_part == 'test' else 'validation'} images"
     write_report(private / "report.html", title, manifest, answers, scores, private / PREDICTIONS)

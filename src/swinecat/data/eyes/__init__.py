@@ -1,0 +1,1 @@
+"""Telling which photographs show the same eye, by its vessels."""
