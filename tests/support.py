@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -23,6 +24,31 @@ def photograph(label="Healthy", seed=0, size=(96, 80)):
     rows, columns = np.ogrid[: size[1], : size[0]]
     inside = np.hypot(rows - size[1] / 2, columns - size[0] / 2) < 0.47 * min(size)
     return Image.fromarray((pixels * inside[..., None]).astype(np.uint8))
+
+
+def eye(seed, vessels=40, dust=None, size=400):
+    """A retina with vessels and shading of its own, through a lens whose dust has a seed too."""
+    random = np.random.default_rng(seed)
+    lines = np.zeros((size, size), np.float32)
+    for _ in range(vessels):
+        headings = random.uniform(0, 7) + random.normal(0, 0.3, 30).cumsum()
+        path = random.uniform(0, size, 2) + 7 * np.stack(
+            [np.cos(headings), np.sin(headings)], 1
+        ).cumsum(0)
+        cv2.polylines(lines, [path.astype(np.int32)], False, 1, int(random.integers(1, 4)))
+    if dust is not None:
+        for centre in np.random.default_rng(dust).integers(0, size, (200, 2)).tolist():
+            cv2.circle(lines, centre, 4, -0.4, -1)
+    shading = cv2.resize(
+        random.normal(1, 0.07, (12, 12)), (size, size), interpolation=cv2.INTER_CUBIC
+    )
+    light = (
+        shading - 0.3 * cv2.GaussianBlur(lines, (0, 0), 1.2) + random.normal(0, 0.03, lines.shape)
+    )
+    inside = np.hypot(*(np.mgrid[:size, :size] - size / 2)) < 0.48 * size
+    return Image.fromarray(
+        ((light * inside)[..., None] * (180, 100, 50)).clip(0, 255).astype(np.uint8)
+    )
 
 
 def save(path, image=None, **options):

@@ -2,9 +2,10 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from support import class_folders
+from support import class_folders, eye, save
 
 import swinecat
 from swinecat.data.dataset import read_samples
@@ -58,6 +59,27 @@ def test_resume_after_a_real_kill_gives_the_same_model(cli, tiny_model, photogra
         assert (out / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
     assert len(list(out.iterdir())) == 3
     assert "already finished" in cli("train", *options, out, "--resume").err
+
+
+def test_a_random_split_shows_leaked_and_clean_scores_apart(cli, tiny_model, tmp_path):
+    for seed in range(60):
+        image = save(tmp_path / "data" / "AB"[seed % 2] / f"{seed}.png", eye(seed))
+        if seed < 30:
+            save(image.with_suffix(".jpg"), eye(seed).rotate(15))
+    options = ["--from", tiny_model, "--no-int8", "--out"]
+    assert cli("train", tmp_path / "data", *options, tmp_path / "grouped").status == 0
+    saved = read_samples(tmp_path / "grouped.private/split.csv")
+    assert len({(Path(sample.path).stem, sample.part) for sample in saved}) == 60
+
+    result = cli("train", tmp_path / "data", "--split", "random", *options, tmp_path / "random")
+    saved = read_samples(tmp_path / "random.private/split.csv")
+    met = {Path(sample.path).stem for sample in saved if sample.part != "test"}
+    leaked = [Path(sample.path).stem in met for sample in saved if sample.part == "test"]
+    assert f"{sum(leaked)} seen" in result.out and f"{leaked.count(False)} unseen" in result.out
+    assert "Leaked and clean" in (tmp_path / "random.private/report.html").read_text()
+
+    again = cli("evaluate", tmp_path / "data", "--model", tmp_path / "random", "--format", "json")
+    assert json.loads(again.out)["unseen"]["images"] == leaked.count(False)
 
 
 def test_an_earlier_run_is_replaced_only_when_asked(cli, tiny_model, photographs, tmp_path):

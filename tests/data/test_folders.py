@@ -27,7 +27,7 @@ def test_layouts_without_a_split(tmp_path, names):
 
 @pytest.mark.parametrize("layout", ["{part}/{label}", "{label}/{part}", "all/{part}/{label}"])
 def test_split_folders(tmp_path, layout):
-    places = [("Testing", "A"), ("train", "B"), ("valid", "C")]
+    places = [("b. Testing Set", "A"), ("train", "B"), ("valid", "C")]
     names = [layout.format(part=part, label=label) + "/1.png" for part, label in places]
     assert read(tmp_path, names) == [(("A",), "test"), (("B",), "train"), (("C",), "val")]
 

@@ -62,7 +62,7 @@ def test_it_stops_after_three_epochs_without_gain_and_keeps_the_best(prepared, t
         return next(losses), 0.5
 
     run._validate = validate
-    assert len(run.run()) == 6
+    assert [epoch["kept"] for epoch in run.run()] == [False, False, True, False, False, False]
     assert torch.equal(run.model.head.weight, weights[2])
 
 

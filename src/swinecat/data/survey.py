@@ -25,6 +25,7 @@ from swinecat.images.camera import camera_traits
 from swinecat.images.decode import checksum, decode, read_file
 from swinecat.parallel import ordered_map
 from swinecat.progress import log, track
+from swinecat.text import count
 
 _METHOD = 1  # raise it when a change could alter a survey, so that cached ones are not reused
 
@@ -73,7 +74,7 @@ def _cache_folder() -> Path | None:
     folder = Path(os.environ.get("SWINECAT_CACHE") or user_cache_path("swinecat"))
     with suppress(OSError):
         folder.mkdir(0o700, parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
+    return folder if folder.is_dir() and os.access(folder, os.W_OK) else None
 
 
 def _state(paths: Sequence[str]) -> str:
@@ -95,7 +96,7 @@ def _state(paths: Sequence[str]) -> str:
 
 
 def _survey(paths: Sequence[str], scratch: Path) -> Survey:
-    log.info("Looking for repeats of one eye among %s images", f"{len(paths):,}")
+    log.info("Looking for repeats of one eye among %s", count(len(paths), "image"))
     files: list[File] = []
     shelved: dict[str, tuple[int, int]] = {}  # a checksum's place on the shelf, and its first file
     threads = cv2.getNumThreads()

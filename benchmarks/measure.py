@@ -1,0 +1,39 @@
+"""Timing a whole process, and its memory."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from swinecat.parallel import cores
+
+SWINECAT = [sys.executable, "-m", "swinecat"]
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(*command, **environment):
+    started = time.perf_counter()
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, text=True, env=os.environ | environment
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {command[:5]}")
+    bytes_each = 1 if sys.platform == "darwin" else 1024
+    return Measurement(time.perf_counter() - started, usage.ru_maxrss * bytes_each / 1e6, output)
+
+
+def hardware():
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return f"{names[0] if names else platform.processor()}, {cores()} cores"
