@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -61,6 +62,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must be printable
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    warnings.filterwarnings("ignore", module="PIL")  # a file that matters gets our own message
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
     try:

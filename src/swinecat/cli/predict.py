@@ -1,5 +1,6 @@
 """`swinecat predict`."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -71,7 +72,7 @@ def predict(
 def _count(images: list[str]) -> int:
     total = 0
     for path in images:
-        found = sum(1 for _ in find_images(path)) if Path(path).is_dir() else 1
+        found = sum(1 for _ in find_images(path)) if os.path.isdir(path) else 1
         if not found:
             log.warning("There are no images in %s.", path)
         total += found

@@ -7,7 +7,7 @@ from pathlib import Path
 from swinecat.data.classes import stem
 from swinecat.data.samples import Sample, part_named
 from swinecat.errors import SwinecatError
-from swinecat.images.find import find_images
+from swinecat.images.find import find_images, names_images
 from swinecat.text import some
 
 # EDID keeps its classes twice, under "Original Dataset" and "Augmented Dataset".
@@ -27,6 +27,11 @@ def read_folder(root: Path, *, need_labels: bool = True) -> list[Sample]:
     nested = [folders for _, folders in places.values() if folders]
     while len({f[depth] for f in nested}) == 1 and all(len(f) > depth + 1 for f in nested):
         depth += 1
+    tops = {folders[depth] for folders in nested}
+    if len(tops) == 1 and names_images(*tops) and not need_labels:
+        return [
+            Sample(p, (), part=places[trail][0]) for p, trail in zip(paths, trails, strict=True)
+        ]
     if need_labels:
         _refuse_ambiguous(root, [folders[depth:] for folders in nested])
     return [

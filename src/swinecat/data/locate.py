@@ -1,17 +1,14 @@
 """From the names in a table's image column to files."""
 
 import os
-import re
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
 from swinecat.data.samples import part_mentioned
 from swinecat.errors import SwinecatError
-from swinecat.images.find import find_images, is_image_name
+from swinecat.images.find import find_images, is_image_name, names_images
 from swinecat.progress import log
-
-_IMAGE_FOLDER = re.compile(r"image|img|photo|picture|fundus", re.IGNORECASE)
 
 
 def locate(names: list[str], parts: list[str | None], table: Path, folder: str | None) -> list[str]:
@@ -25,7 +22,7 @@ def locate(names: list[str], parts: list[str | None], table: Path, folder: str |
         raise SwinecatError(f"The image folder {root} does not exist.")
     names = [name.replace("\\", "/") for name in names]
     paths = [str(root / name) for name in names]
-    lost = [row for row, path in enumerate(paths) if not os.path.isfile(path)]  # noqa: PTH113
+    lost = [row for row, path in enumerate(paths) if not os.path.isfile(path)]
     if not lost:
         return paths
 
@@ -33,7 +30,7 @@ def locate(names: list[str], parts: list[str | None], table: Path, folder: str |
     beside = not files and not folder
     if beside:  # as in IDRiD: "Groundtruths" beside "Original Images"
         root = root.resolve().parent
-        folders = [f for f in sorted(root.iterdir()) if f.is_dir() and _IMAGE_FOLDER.search(f.name)]
+        folders = [f for f in sorted(root.iterdir()) if f.is_dir() and names_images(f.name)]
         files = [file for f in folders for file in find_images(str(f))]
     index = _index(files)
     # Where paths work as written, a file of the same name elsewhere is another photograph.

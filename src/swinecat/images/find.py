@@ -1,6 +1,7 @@
 """Finding the photographs in a folder."""
 
 import os
+import re
 from collections.abc import Iterator
 
 # With formats that we can't decode, so that such a file gets an error and is not passed over.
@@ -9,6 +10,11 @@ SUFFIXES = (
     *(".ppm", ".pgm", ".jp2", ".dcm", ".heic"),
 )
 _SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
+
+
+def names_images(folder: str) -> bool:
+    """Whether a folder's name says only that images are in it, like `1. Original Images`."""
+    return bool(re.search(r"image|img|photo|picture|fundus", folder, re.IGNORECASE))
 
 
 def is_image_name(name: str) -> bool:

@@ -75,7 +75,7 @@ def _expand(images: Source | Iterable[Source]) -> Iterator[Source]:
     ):
         images = [images]
     for source in images:
-        if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112
+        if isinstance(source, str | os.PathLike) and os.path.isdir(source):
             yield from find_images(os.fspath(source))
         else:
             if isinstance(source, Image.Image):

@@ -7,6 +7,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from swinecat.errors import SwinecatError
 from swinecat.models.classifier import Classifier
 
 _OPSET = 20  # the first with GELU as one operator
@@ -28,16 +29,22 @@ def to_onnx(model: Classifier, size: int, *, any_size: bool = False) -> onnx.Mod
     shape = (2, 482, 514, 3) if any_size else (2, size, size, 3)
     for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            _Probabilities(model).eval(),
-            (torch.zeros(shape, dtype=torch.uint8),),
-            input_names=["pixels"],
-            output_names=["probabilities"],
-            dynamic_shapes=(axes,),
-            opset_version=_OPSET,
-            verbose=False,
-        )
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                _Probabilities(model).eval(),
+                (torch.zeros(shape, dtype=torch.uint8),),
+                input_names=["pixels"],
+                output_names=["probabilities"],
+                dynamic_shapes=(axes,),
+                opset_version=_OPSET,
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        raise SwinecatError(
+            f"PyTorch can't export a {type(model.network).__name__} to ONNX "
+            f"({type(error).__name__}). Upgrade torch and onnxscript, or choose another --arch."
+        ) from error
     assert program is not None
     proto = program.model_proto
     # The exporter's notes hold stack traces, with paths from the machine that trained the model.

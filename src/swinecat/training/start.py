@@ -61,6 +61,12 @@ class Start:
                 f"{self.architecture['name']} can't take images of {size} pixels ({error}). "
                 "Choose another --image-size."
             ) from error
+        plain_head = getattr(model.head, "bias", None) is not None
+        if not plain_head and not RECIPES[self.settings.recipe].fine_tuning:
+            raise SwinecatError(
+                f"The head of {self.architecture['name']} is not one linear layer, which the "
+                f"{self.settings.recipe} recipe needs. Choose another --recipe."
+            )
 
     def model(self, data: Prepared) -> Classifier:
         torch.manual_seed(self.settings.seed)
