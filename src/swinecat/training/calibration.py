@@ -23,9 +23,8 @@ class InputStatistics:
         self.count = 0
         width = layer.in_features
         self.low, self.high, self.sensitivity = torch.zeros(3, width).unbind()
-        self.images = 0  # in the present batch
         self._products = layer.weight.new_zeros(width, width)
-        self._means: list[Tensor] = []
+        self._total = torch.zeros(width)
         self._batches = 0
 
     def __call__(self, _layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
@@ -35,7 +34,7 @@ class InputStatistics:
         self.count += len(x)
         self.low = torch.minimum(self.low, x.amin(0).cpu())
         self.high = torch.maximum(self.high, x.amax(0).cpu())
-        self._means += [rows.mean(0).cpu() for rows in x.chunk(self.images)]
+        self._total += x.sum(0).cpu()
         rows = x[torch.randperm(len(x), generator=torch.Generator().manual_seed(0))[:_ROWS]]
         rows = rows - x.mean(0)
         self._products.addmm_(rows.T, rows, alpha=1 / len(rows))
@@ -46,12 +45,11 @@ class InputStatistics:
 
     @property
     def mean(self) -> Tensor:
-        return torch.stack(self._means).mean(0)
+        return self._total / self.count
 
-    def covariance(self, between_images: float) -> Tensor:
-        """Of all the vectors, plus that of the images' mean vectors times `between_images`."""
-        means = torch.stack(self._means) - self.mean
-        return self._products.cpu() / self._batches + between_images * means.T @ means / len(means)
+    @property
+    def covariance(self) -> Tensor:
+        return self._products.cpu() / self._batches
 
 
 def calibrate(model: Classifier, batches: Iterable[Tensor]) -> dict[str, InputStatistics]:
@@ -66,8 +64,6 @@ def calibrate(model: Classifier, batches: Iterable[Tensor]) -> dict[str, InputSt
     random, done = torch.Generator().manual_seed(0), 0
     model.eval()
     for pixels in batches if layers else ():
-        for statistics in seen.values():
-            statistics.images = len(pixels)
         with torch.set_grad_enabled(done < _IMAGES_WITH_GRADIENTS):
             images = pixels.float().requires_grad_()
             logits = model(images)

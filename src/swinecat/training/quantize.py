@@ -10,9 +10,7 @@ from swinecat.models.classifier import Classifier
 from swinecat.training.calibration import InputStatistics, calibrate
 from swinecat.training.rounding import round_weights
 
-_SMOOTHING = 0.6  # how much of the inputs' unevenness is moved into the weights
-# An error that all of an image's tokens share survives pooling, so it weighs more.
-_BETWEEN_IMAGES = 10.0
+_SMOOTHING = 0.75  # how much of the inputs' unevenness is moved into the weights
 
 
 class Int8Linear(nn.Module):
@@ -44,7 +42,7 @@ class Int8Linear(nn.Module):
         bottom, top = (seen.low * smoothing).min(), (seen.high * smoothing).max()
         input_step = ((top - bottom) / 255).clamp(min=1e-9)
 
-        covariance = seen.covariance(_BETWEEN_IMAGES) * torch.outer(smoothing, smoothing)
+        covariance = seen.covariance * torch.outer(smoothing, smoothing)
         codes, steps = round_weights(weight / smoothing[:, None], covariance)
         bias = seen.mean @ (weight - restore_weight(codes, steps, smoothing).T)
         if layer.bias is not None:
