@@ -18,6 +18,8 @@ def test_classes_match_by_name_and_the_rest_are_accounted_for(cli, tiny_model, t
     assert (scores["unknown_classes"], len(scores["unreadable"])) == ({"Cataract": 1}, 1)
     assert "Cataract" in result.err and "bad.png" in result.err
     assert scores["seen_in_training"] == 0
+    intervals = scores["per_class"]["Myopia"]["intervals"]
+    assert intervals["auroc"] is None and intervals["recall"][0] < 0.52
 
 
 def test_images_from_training_are_scored_apart(cli, tiny_model, photographs):
@@ -53,3 +55,11 @@ def test_the_report_holds_everything_and_users_text_stays_text(cli, tiny_model, 
     assert len(json.loads(cli(*command, "--by", "AGE").out)["by"]["age"]) == 9
     assert "'camera', 'age'" in cli(*command, "--by", "site").err
     assert cli(*command, "--report", tmp_path / "t.csv").status == 2
+
+
+def test_precision_that_leaves_out_a_missed_class_comes_with_a_caution(cli, tiny_model, tmp_path):
+    class_folders(tmp_path, each=2, seed=9, labels=["Healthy"])
+    save(tmp_path / "Glaucoma" / "looks healthy.png")
+    scores = json.loads(cli("evaluate", tmp_path, "--model", tiny_model, "--format", "json").out)
+    assert scores["per_class"]["Glaucoma"]["undefined"] == "it was never predicted"
+    assert "never predicted Glaucoma" in scores["cautions"][-1]

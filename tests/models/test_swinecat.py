@@ -89,3 +89,13 @@ def test_every_weight_learns_from_the_start_also_the_gates():
         model(torch.randn(2, 3, 64, 64))[:, 0].sum().backward()
     assert all(weight.grad.abs().max() > 0 for weight in model.parameters())
     assert sum(".eca." in name for name, _ in model.named_parameters()) == 2
+
+
+def test_for_one_seed_the_ablations_two_models_start_alike():
+    weights = {}
+    for name in ("swinecat", "swin"):
+        torch.manual_seed(1)
+        weights[name] = swinecat.create_model(name, **TINY).state_dict()
+    assert all(
+        torch.equal(value, weights["swinecat"][key]) for key, value in weights["swin"].items()
+    )

@@ -8,9 +8,13 @@ import torch
 from support import photograph
 
 import swinecat
+from swinecat.architectures import ARCHITECTURES
 from swinecat.inference.manifest import STARTER, read_manifest
+from swinecat.inference.runtime import Runtime
+from swinecat.models.classifier import Classifier
 from swinecat.training import export
 from swinecat.training.device import Device
+from swinecat.training.graph import to_onnx
 from swinecat.training.weights import load_classifier
 
 
@@ -35,6 +39,17 @@ def test_an_export_runs_elsewhere_at_any_batch_and_image_size(cli, tiny_model, t
     notes = session.get_modelmeta().custom_metadata_map
     assert json.loads(notes["classes"]) == ["Glaucoma", "Healthy", "Myopia"]
     assert json.loads(notes["preprocessing"])["size"] == 64
+
+
+# The two MaxViTs share a trunk, and our own Swins have the other tests here.
+@pytest.mark.parametrize("name", sorted(ARCHITECTURES.keys() - {"swinecat", "swin", "maxvit"}))
+def test_each_baselines_graph_answers_as_its_network(name):
+    torch.manual_seed(0)
+    model = Classifier(swinecat.create_model(name), [0.5] * 3, [0.25] * 3).eval()
+    pixels = np.array(photograph(size=(224, 224)))
+    expected = probabilities(model, pixels[None])[0]
+    runtime = Runtime(to_onnx(model, 224).SerializeToString(), 224)
+    np.testing.assert_allclose(runtime(pixels), expected, atol=1e-4)
 
 
 def test_the_int8_graph_answers_as_the_float_model_here_and_elsewhere(tiny_model, prepared):

@@ -1,6 +1,6 @@
 """One model's scores, with their intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,14 +46,15 @@ def summarise(answers: Answers, by: Sequence[str] = ()) -> dict[str, Any]:
         others = scores["images"] - row["images"]
         totals = {"precision": called[index], "recall": row["images"], "specificity": others}
         areas = resampled_auroc(bootstrap, answers.truth == index, answers.probabilities[:, index])
+        enough = min(row["images"], others) >= FEW  # resampling a handful shows no real spread
         row["intervals"] = {
             **{k: share_interval(row[k], n, resampled[k][:, index]) for k, n in totals.items()},
-            "f1": percentile_interval(resampled["f1"][:, index]),
-            "auroc": percentile_interval(areas),
+            "f1": percentile_interval(resampled["f1"][:, index]) if enough else None,
+            "auroc": percentile_interval(areas) if enough else None,
         }
     columns = by or _few_valued_columns(answers.samples)
     scores["by"] = {column: _scores_by(answers, column) for column in columns}
-    scores["cautions"] = cautions(answers)
+    scores["cautions"] = cautions(answers) + unpredicted("The model", [answers])
     return scores
 
 
@@ -90,6 +91,17 @@ def cautions(answers: Answers) -> list[str]:
             "both eyes, the scores may be too high and the intervals too narrow."
         )
     return found
+
+
+def unpredicted(who: str, runs: Iterable[Answers]) -> list[str]:
+    """A caution if a class has images and no predictions, which leaves its precision undefined."""
+    missed = {run.classes[c] for run in runs for c in np.setdiff1d(run.truth, run.predicted)}
+    if not missed:
+        return []
+    return [
+        f"{who} never predicted {some(sorted(missed))}. Macro and weighted precision leave such "
+        "classes out, and so flatter it; F1 does not."
+    ]
 
 
 def find_columns(samples: list[Sample], names: Sequence[str]) -> list[str]:

@@ -21,7 +21,8 @@ class ECA(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         kernel = int((math.log2(width) + 1) / 2) | 1  # ECA-Net's rule, made odd
-        self.conv = nn.Conv1d(1, 1, kernel, padding=kernel // 2, bias=False)
+        # It draws no random numbers, so that for one seed the ablation's two models start alike.
+        self.conv = nn.utils.skip_init(nn.Conv1d, 1, 1, kernel, padding=kernel // 2, bias=False)
         # An even gate is undone by the LayerNorm that follows, so pretrained weights still fit.
         nn.init.zeros_(self.conv.weight)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from swinecat.evaluation.comparison import Contest, Entrant, compare
 from swinecat.evaluation.metrics import HEADLINE
-from swinecat.evaluation.summary import cautions
+from swinecat.evaluation.summary import cautions, unpredicted
 from swinecat.files import replacing, write_text
 from swinecat.report import plots
 from swinecat.report.page import data_url, write_page
@@ -50,6 +50,8 @@ def write_comparison(
             else:  # an earlier comparison's figure must not pass for this one's
                 (out / f"{name}.{format}").unlink(missing_ok=True)
     warnings = cautions(images)
+    for entrant in entrants:
+        warnings += unpredicted(f"In one run or more, {entrant.name}", entrant.answers.values())
     write_page(
         out / "report.html",
         "comparison.html",

@@ -28,6 +28,8 @@ _STYLE: Any = {
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.06,
     "legend.frameon": False,
     "text.parse_math": False,  # a class name is text, even with a dollar sign
     "svg.fonttype": "none",  # the browser has fonts for every script
@@ -96,11 +98,11 @@ def learning_curves(histories: Mapping[str, Sequence[History]]) -> Figure:
 def confusion_matrices(confusions: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figure:
     """Counts, shaded by their share of the true class."""
     side = max(2.4, min(0.34 * len(classes), 9))
-    figure, panels = _grid(len(confusions), (side + 0.2, side + 0.5), (2.4, 0.2))
+    figure, panels = _grid(len(confusions), (side + 0.2, side + 0.6), (2.4, 0.0))
     ticks = range(len(classes))
     for index, (axes, (name, counts)) in enumerate(zip(panels, confusions.items(), strict=True)):
         shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none", aspect="auto")
         for row, column in np.argwhere(counts > 0):
             value = counts[row, column]
             text = f"{value:.0f}" if value >= 10 else f"{value:.1f}".removesuffix(".0")
@@ -109,7 +111,7 @@ def confusion_matrices(confusions: Mapping[str, np.ndarray], classes: Sequence[s
                 column, row, text, ha="center", va="center", color=colour, size=7, in_layout=False
             )
         names = [
-            f"{_short(label)}  {n + 1}" if index % 3 == 0 else str(n + 1)
+            f"{n + 1}. {_short(label)}" if index % 3 == 0 else str(n + 1)
             for n, label in enumerate(classes)
         ]
         axes.set_xticks(ticks, [str(number + 1) for number in ticks])
@@ -128,7 +130,7 @@ def roc_curves(runs: Mapping[str, Sequence[Answers]]) -> Figure:
         c for c in range(len(first.classes)) if 0 < (first.truth == c).sum() < len(first.truth)
     ]
     legend_columns = math.ceil(len(scored) / 20) or 1
-    figure, panels = _grid(len(runs), (3.1, 3.2), (2.6 * legend_columns, 0.2))
+    figure, panels = _grid(len(runs), (3.2, 3.3), (2.4 * legend_columns, 0.0))
     grid = np.linspace(0, 1, 401) ** 2  # finest where screening works
     for axes, (name, answers) in zip(panels, runs.items(), strict=True):
         areas = []
@@ -147,7 +149,7 @@ def roc_curves(runs: Mapping[str, Sequence[Answers]]) -> Figure:
         axes.plot([0, 1], [0, 1], ":", color="#999999", linewidth=0.8)
         note = f"Macro AUROC {np.mean(areas):.3f}" if areas else "Undefined with one class"
         axes.text(0.98, 0.03, note, ha="right")
-        axes.set(title=name, xlabel="1 - specificity", ylabel="Sensitivity", aspect="equal")
+        axes.set(title=name, xlabel="1 - specificity", ylabel="Sensitivity")
     if scored:
         labels = [_short(first.classes[index]) for index in scored]
         lines = panels[0].lines[: len(scored)]

@@ -124,7 +124,8 @@ def _train(runs: list[Run], *, resume: bool) -> tuple[dict[Path, Manifest], dict
             manifests[run.folder] = fit(run.start, run.data, run.folder, resume=resume)
         except Exception as error:  # such as a lack of memory: the other runs may still fit
             first_line = str(error).strip().partition("\n")[0]
-            failures[run.folder.name] = f"{type(error).__name__}: {first_line}"
+            kind = "" if isinstance(error, SwinecatError) else f"{type(error).__name__}: "
+            failures[run.folder.name] = kind + first_line
             log.error("%s failed. %s", run.folder.name, failures[run.folder.name])
     return manifests, failures
 

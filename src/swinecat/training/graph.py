@@ -27,6 +27,10 @@ def to_onnx(model: Classifier, size: int, *, any_size: bool = False) -> onnx.Mod
     axes = {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"}
     # The tracer takes a length of 1 for a constant, so every stage must have several windows.
     shape = (2, 482, 514, 3) if any_size else (2, size, size, 3)
+    # timm's other way to the same attention: with a position bias, the fused one fails to export.
+    for module in model.modules():
+        if getattr(module, "fused_attn", False):
+            vars(module)["fused_attn"] = False
     for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
     try:
