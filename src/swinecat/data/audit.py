@@ -121,7 +121,7 @@ def in_words(findings: dict[str, Any]) -> list[str]:
     if conflicts := findings["conflicting_groups"]:
         lines.append(
             f"Labels conflict in {count(conflicts, 'group')}. A model that gives each eye one "
-            f"answer can score at most {findings['accuracy_ceiling']:.1%}."
+            f"answer can score at most {min(findings['accuracy_ceiling'], 0.999):.1%}."
         )
     if renamed := sum(len(group["patients"]) > 1 for group in groups):
         lines.append(f"One eye has several patient ids in {count(renamed, 'group')}.")
