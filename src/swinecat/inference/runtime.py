@@ -25,17 +25,20 @@ class Runtime:
         model = core.read_model(graph)
         model.reshape([1, image_size, image_size, 3])
         self.streams = cores()
-        compiled = core.compile_model(
-            model,
-            "CPU",
-            {
-                "PERFORMANCE_HINT": "THROUGHPUT",
-                "NUM_STREAMS": str(self.streams),
-                # The default depends on the CPU, and so would the answers.
-                "INFERENCE_PRECISION_HINT": "f32",
-                "ENABLE_CPU_PINNING": False,
-            },
-        )
+        options = {
+            "PERFORMANCE_HINT": "THROUGHPUT",
+            "NUM_STREAMS": str(self.streams),
+            # The default is bfloat16 or float16 on some CPUs, which would move the answers.
+            "INFERENCE_PRECISION_HINT": "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
+        try:
+            compiled = core.compile_model(model, "CPU", options)
+        except RuntimeError:
+            # Its fast kernel for int8 weights with float inputs needs VNNI, and can be chosen
+            # where that is switched off.
+            plain = options | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
+            compiled = core.compile_model(model, "CPU", plain)
         self.outputs = compiled.output(0).shape[1]
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(self.streams):
