@@ -2,6 +2,7 @@
 
 import queue
 import sys
+import threading
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from swinecat.parallel import cores
 sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 
 import openvino  # noqa: E402
+
+_FIRST_CALL = threading.Lock()
 
 
 class Runtime:
@@ -43,6 +46,10 @@ class Runtime:
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(self.streams):
             self._idle.put(compiled.create_infer_request())
+        # OpenVINO's bindings set themselves up on a process's first call, and deadlock if two
+        # threads make it together.
+        with _FIRST_CALL:
+            self(np.zeros((image_size, image_size, 3), np.uint8))
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         """Each class's probability for one image's pixels."""
