@@ -41,6 +41,9 @@ def test_a_table_in_and_a_shareable_model_out(cli, tiny_model, tmp_path):
     assert [a.label for a in moved.predict(files[1:])] == [file.parent.name for file in files[1:]]
     assert moved.manifest.seen >= read_manifest(tiny_model).seen
 
+    cli("train", tmp_path / "clinic", "--out", out, "--from", tiny_model, "--no-int8")
+    assert read_samples(tmp_path / "model.1.private" / "split.csv") == saved
+
 
 def test_resume_after_a_real_kill_gives_the_same_model(cli, tiny_model, photographs, tmp_path):
     options = [photographs, "--from", tiny_model, "--recipe", "paper", "--epochs", "8", "--out"]

@@ -1,5 +1,6 @@
 """One training run, from DATA to a model folder."""
 
+import itertools
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -72,7 +73,17 @@ def train(
     private_folder(out).mkdir(exist_ok=True)
     with closing(PixelStore([sample.path for sample in samples], start.framing, out)) as store:
         data = prepare(samples, store, start.settings.split, start.settings.seed)
+        if not resume and not overwrite:
+            _set_aside(private_folder(out))
         return fit(start, data, out, resume=resume), store.unreadable
+
+
+def _set_aside(private: Path) -> None:
+    """Keep the records of an earlier model that was moved away from `--out`."""
+    if any(private.iterdir()):
+        names = (private.with_suffix(f".{number}.private") for number in itertools.count(1))
+        kept = private.rename(next(name for name in names if not name.exists()))
+        log.info("An earlier model's report and split are now in %s", kept)
 
 
 def describe(start: Start, data: Prepared) -> dict[str, Any]:

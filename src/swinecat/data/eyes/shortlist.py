@@ -43,29 +43,34 @@ class Index:
         """Likely (image, image, mirrored) from different groups, the likeliest first."""
         if not self._cells:
             return []
-        found = ordered_map(
-            lambda cell: list(self._links(cell, groups[self._owners[cell]])), self._cells
-        )
-        links = [
-            part for of_cell in track(found, "Shortlisting", len(self._cells)) for part in of_cell
-        ]
-        # Asking for counts makes NumPy sort, which is far quicker here than its hash table.
-        low, high = np.divmod(
-            np.unique(np.concatenate(links), return_counts=True)[0], len(self._owners)
-        )
-        pair = self._owners[low] * self._images + self._owners[high]
-        keys, votes = np.unique(
-            2 * pair + (self._mirrored[low] ^ self._mirrored[high]), return_counts=True
-        )
-        enough = votes >= _LEAST_VOTES
+
+        def of_cell(cell: np.ndarray) -> np.ndarray:
+            links = self._links(cell, groups[self._owners[cell]])
+            return _distinct(np.concatenate([np.zeros(0, np.int64), *links]))
+
+        found = track(ordered_map(of_cell, self._cells), "Shortlisting", len(self._cells))
+        links = np.concatenate(list(found))
+        links.sort()
+        # The votes for a few images at a time, so that counting needs little more memory.
+        firsts = np.searchsorted(self._owners, np.arange(500, self._images, 500))
+        pieces = np.split(links, np.searchsorted(links, firsts * len(self._owners)))
+        keys, votes = np.concatenate([self._votes(piece) for piece in pieces], axis=1)
         taken, chosen = [0] * self._images, []
-        for key in keys[enough][np.argsort(-votes[enough], kind="stable")].tolist():
+        for key in keys[np.argsort(-votes, kind="stable")].tolist():
             first, second = divmod(key // 2, self._images)
             if min(taken[first], taken[second]) < _PAIRS_EACH:
                 taken[first] += 1
                 taken[second] += 1
                 chosen.append((first, second, bool(key % 2)))
         return chosen
+
+    def _votes(self, links: np.ndarray) -> np.ndarray:
+        """Two rows: each pair of images that enough links join, as one number, and those links."""
+        low, high = np.divmod(_distinct(links), len(self._owners))
+        pair = self._owners[low] * self._images + self._owners[high]
+        mirrored = self._mirrored[low] ^ self._mirrored[high]
+        keys, votes = np.unique(2 * pair + mirrored, return_counts=True)
+        return np.stack([keys, votes])[:, votes >= _LEAST_VOTES]
 
     def _links(self, cell: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
         """Each keypoint with each of its nearest in other groups, as one number for the two."""
@@ -138,3 +143,8 @@ def _nearest_two(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 def _unit(rows: np.ndarray) -> np.ndarray:
     return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    # Asking for counts makes NumPy sort, which is far quicker here than its hash table.
+    return np.unique(values, return_counts=True)[0]
