@@ -69,9 +69,10 @@ def test_a_missing_extra_gives_the_command_that_installs_it(cli, monkeypatch):
 
 
 def test_help_and_models_import_nothing_heavy():
-    code = "import sys, swinecat.cli.app; print(*sys.modules)"
+    code = "import sys, swinecat.cli.app as a; a.app(['models'], standalone_mode=False)"
+    code += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "torch", "PIL", "openvino"} & set(loaded)
+    assert not {"numpy", "torch", "PIL", "openvino", "pydantic"} & set(loaded)
 
 
 def test_models_lists_plain_counts(cli):
