@@ -43,11 +43,6 @@ def audit(
     samples = read_samples(data, table, need_labels=False)
     result = Audit(samples, survey([sample.path for sample in samples]))
     findings = result.findings()
-    if format == "json":
-        print(json.dumps(findings, indent=2))
-    else:
-        print(f"{count(findings['images'], 'image')} of {count(findings['eyes'], 'distinct eye')}.")
-        print_notes(in_words(findings) or ["No faults were found."])
     if report:
         from swinecat.report.audit import write_audit
 
@@ -56,4 +51,10 @@ def audit(
     if write_split and findings["images"]:
         result.write_clean_split(write_split, seed)
         log.info("Wrote %s", write_split)
+    # Last, so that a closed pipe can't cost the user the files.
+    if format == "json":
+        print(json.dumps(findings, indent=2))
+    else:
+        print(f"{count(findings['images'], 'image')} of {count(findings['eyes'], 'distinct eye')}.")
+        print_notes(in_words(findings) or ["No faults were found."])
     raise Exit(1 if findings["unreadable"] else 0)

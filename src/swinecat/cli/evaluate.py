@@ -44,10 +44,6 @@ def evaluate(
     loaded = swinecat.load(model)
     result = evaluate.evaluate(loaded, samples)
     scores = summarise(result.answers, columns) | result.left_out()
-    if format == "json":
-        print(json.dumps(scores, indent=2))
-    else:
-        print_scores(scores)
     if report:
         from swinecat.evaluation.predictions import write_predictions
         from swinecat.report.model import write_report
@@ -57,4 +53,9 @@ def evaluate(
         title = f"{loaded.folder.resolve().name} on {data.resolve().name}"
         write_report(report, title, loaded.manifest, result.answers, scores, rows)
         log.info("Wrote %s and %s", report, rows)
+    # Last, so that a closed pipe can't cost the user the files.
+    if format == "json":
+        print(json.dumps(scores, indent=2))
+    else:
+        print_scores(scores)
     raise Exit(1 if result.unreadable else 0)
