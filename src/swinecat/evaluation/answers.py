@@ -1,12 +1,10 @@
 """A model's answers for labelled images: what every score and report is made from."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from swinecat.data.samples import Sample
-from swinecat.evaluation.metrics import score
 
 
 @dataclass(frozen=True)
@@ -34,12 +32,3 @@ class Answers:
         samples = [sample for sample, keep in zip(self.samples, chosen, strict=True) if keep]
         arrays = (self.truth, self.probabilities, self.groups, self.seen)
         return Answers(self.classes, samples, *(array[chosen] for array in arrays))
-
-    def scores(self) -> dict[str, Any]:
-        """The scores of all the images, and where some were seen, of each kind apart."""
-        scores = score(self.truth, self.probabilities, self.classes)
-        scores["seen_in_training"] = int(self.seen.sum())
-        for name, chosen in (("seen", self.seen), ("unseen", ~self.seen)):
-            if self.seen.any() and chosen.any():
-                scores[name] = score(self.truth[chosen], self.probabilities[chosen], self.classes)
-        return scores

@@ -18,7 +18,7 @@ from swinecat.evaluation.intervals import (
     resampled_auroc,
     share_interval,
 )
-from swinecat.evaluation.metrics import FEW, class_figures, confusion_matrix, headline
+from swinecat.evaluation.metrics import FEW, class_figures, confusion_matrix, headline, score
 from swinecat.text import some
 
 _MOST_VALUES = 20  # in a column that is scored without being asked for
@@ -31,13 +31,14 @@ def summarise(answers: Answers, by: Sequence[str] = ()) -> dict[str, Any]:
     Args:
         by: Headers to score by. By default, those of the columns with few values.
     """
-    scores = answers.scores()
+    scores = score(answers.truth, answers.probabilities, answers.classes)
+    scores["seen_in_training"] = int(answers.seen.sum())
     bootstrap = Bootstrap(answers.groups)
     confusions = bootstrap.confusions(answers.truth, answers.predicted[None], len(answers.classes))
     scores["patients"] = bootstrap.size
     scores["intervals"] = headline_intervals(scores["accuracy"], scores["images"], confusions)
     for kind, chosen in (("seen", answers.seen), ("unseen", ~answers.seen)):
-        if kind in scores:
+        if answers.seen.any() and chosen.any():
             scores[kind] = _with_intervals(answers.where(chosen))
 
     resampled = class_figures(confusions[:, 0])
@@ -45,12 +46,12 @@ def summarise(answers: Answers, by: Sequence[str] = ()) -> dict[str, Any]:
     for index, row in enumerate(scores["per_class"].values()):
         others = scores["images"] - row["images"]
         totals = {"precision": called[index], "recall": row["images"], "specificity": others}
-        areas = resampled_auroc(bootstrap, answers.truth == index, answers.probabilities[:, index])
+        pair = (answers.truth == index, answers.probabilities[:, index])
         enough = min(row["images"], others) >= FEW  # resampling a handful shows no real spread
         row["intervals"] = {
             **{k: share_interval(row[k], n, resampled[k][:, index]) for k, n in totals.items()},
             "f1": percentile_interval(resampled["f1"][:, index]) if enough else None,
-            "auroc": percentile_interval(areas) if enough else None,
+            "auroc": percentile_interval(resampled_auroc(bootstrap, *pair)) if enough else None,
         }
     columns = by or _few_valued_columns(answers.samples)
     scores["by"] = {column: _scores_by(answers, column) for column in columns}
