@@ -44,7 +44,10 @@ def main(table, out, photographs=800):
     write_split(others, ["test"] * len(others), out / "others.csv")
 
     for split in ("random", "grouped"):
-        model, options = out / split, ["--split", split, "--no-int8", "--resume"]
+        model, options = (
+            out / split,
+            ["--recipe", "quick", "--split", split, "--no-int8", "--resume"],
+        )
         measure(*SWINECAT, "train", out / "augmented", "--out", model, *options)
         scores = json.loads((model / "model.json").read_text())["metrics"]["test"]
         show(f"{split} split, {scores['seen_in_training']} leaked, its own test part", scores)

@@ -26,7 +26,8 @@ def main(out, images=16_000):
 
     def answers(skill):
         logits = random.normal(skill * np.eye(len(classes))[truth])
-        return Answers(classes, samples, truth, softmax(logits, axis=1), groups, groups < 0)
+        present, called = np.eye(len(classes), dtype=bool)[[truth, logits.argmax(axis=1)]]
+        return Answers(classes, samples, present, softmax(logits, 1), called, groups, groups < 0)
 
     def history():
         losses = {e: 1 / e + random.normal(0, 0.02) for e in range(1, 21)}

@@ -49,12 +49,18 @@ def prepared(photographs, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_model(prepared, tmp_path_factory):
     """A very small SwinECAT, really trained on `photographs`."""
-    from swinecat.training.recipes import Settings
+    from swinecat.training.recipes import RECIPES, Settings
     from swinecat.training.run import fit
     from swinecat.training.start import Start
 
     architecture = {"name": "swinecat", "options": TINY}
-    start = Start(Settings(pretrained=False), architecture, prepared.store.framing, None)
+    start = Start(
+        Settings("quick", pretrained=False, error_rate=0.2, sensitivity=0.75),
+        RECIPES["quick"],
+        architecture,
+        prepared.store.framing,
+        None,
+    )
     folder = tmp_path_factory.mktemp("tiny")
     fit(start, prepared, folder, resume=False)
     return folder

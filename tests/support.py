@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from swinecat.data.samples import Sample
+from swinecat.evaluation.answers import Answers
+
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir(), reason="needs the public photographs in ../shared/data"
@@ -63,3 +66,11 @@ def class_folders(root, each=20, seed=0, labels=TINTS):
             image = photograph(label, [seed, number, index])
             save(root / label / f"eye-{number}-{index:02}.png", image)
     return root
+
+
+def single_label_answers(truth, predicted, classes, groups=None):
+    """Answers from each image's true and predicted class numbers."""
+    present, called = np.eye(len(classes), dtype=bool)[[truth, predicted]]
+    groups = np.arange(len(truth)) if groups is None else groups
+    samples = [Sample("a.jpg", ("x",))] * len(truth)
+    return Answers(list(classes), samples, present, called * 1.0, called, groups, groups < 0)

@@ -14,18 +14,29 @@ if TYPE_CHECKING:
 
     from swinecat.inference.model import Model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["EXAMPLE", "Prediction", "SwinecatError", "create_model", "load"]
 
 EXAMPLE = Path(__file__).parent / "assets" / "example.jpg"
 """A photograph of a normal left eye (Mikael Häggström, CC0)."""
 
 
-def load(path: str | os.PathLike[str] | None = None) -> Model:
-    """Open a model folder for prediction; with no path, the bundled starter model."""
+def load(
+    path: str | os.PathLike[str] | None = None,
+    *,
+    error_rate: float | None = None,
+    sensitivity: float | None = None,
+) -> Model:
+    """Open a model folder for prediction.
+
+    Args:
+        path: The folder; by default, the bundled starter model.
+        error_rate: The share of `ok` answers that may be wrong; by default, the folder's.
+        sensitivity: The share of diseased eyes to refer; by default, the folder's.
+    """
     from swinecat.inference.model import Model
 
-    return Model(path)
+    return Model(path, error_rate=error_rate, sensitivity=sensitivity)
 
 
 def create_model(

@@ -11,6 +11,8 @@ import swinecat
 from swinecat.data.dataset import read_samples
 from swinecat.inference.manifest import read_manifest
 
+QUICK = ["--recipe", "quick"]
+
 
 def test_a_table_in_and_a_shareable_model_out(cli, tiny_model, tmp_path):
     files = sorted(
@@ -20,7 +22,7 @@ def test_a_table_in_and_a_shareable_model_out(cli, tiny_model, tmp_path):
     rows = [f"{file},{file.parent.name},secret-{index // 2}" for index, file in enumerate(files)]
     (tmp_path / "labels.csv").write_text("\n".join(["image,label,patient", *rows]))
     out = tmp_path / "model"
-    result = cli("train", tmp_path / "labels.csv", "--out", out, "--from", tiny_model)
+    result = cli("train", tmp_path / "labels.csv", "--out", out, "--from", tiny_model, *QUICK)
     assert result.status == 1 and files[0].name in result.err
     assert "Macro F1" in result.out
 
@@ -41,7 +43,7 @@ def test_a_table_in_and_a_shareable_model_out(cli, tiny_model, tmp_path):
     assert [a.label for a in moved.predict(files[1:])] == [file.parent.name for file in files[1:]]
     assert moved.manifest.seen >= read_manifest(tiny_model).seen
 
-    cli("train", tmp_path / "clinic", "--out", out, "--from", tiny_model, "--no-int8")
+    cli("train", tmp_path / "clinic", "--out", out, "--from", tiny_model, *QUICK, "--no-int8")
     assert read_samples(tmp_path / "model.1.private" / "split.csv") == saved
 
 
@@ -69,7 +71,7 @@ def test_a_random_split_shows_leaked_and_clean_scores_apart(cli, tiny_model, tmp
         image = save(tmp_path / "data" / "AB"[seed % 2] / f"{seed}.png", eye(seed))
         if seed < 30:
             save(image.with_suffix(".jpg"), eye(seed).rotate(15))
-    options = ["--from", tiny_model, "--no-int8", "--out"]
+    options = ["--from", tiny_model, *QUICK, "--no-int8", "--out"]
     assert cli("train", tmp_path / "data", *options, tmp_path / "grouped").status == 0
     saved = read_samples(tmp_path / "grouped.private/split.csv")
     assert len({(Path(sample.path).stem, sample.part) for sample in saved}) == 60
@@ -88,7 +90,7 @@ def test_a_random_split_shows_leaked_and_clean_scores_apart(cli, tiny_model, tmp
 def test_an_earlier_run_is_replaced_only_when_asked(cli, tiny_model, photographs, tmp_path):
     out = shutil.copytree(tiny_model, tmp_path / "model")
     (out / "notes.txt").write_text("mine")
-    command = ["train", photographs, "--out", out, "--from", tiny_model, "--seed", "5"]
+    command = ["train", photographs, "--out", out, "--from", tiny_model, *QUICK, "--seed", "5"]
     refused = cli(*command)
     assert refused.status == 2 and "--overwrite" in refused.err
     assert read_manifest(out) == read_manifest(tiny_model)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.proportion import proportion_confint
+from support import single_label_answers
 
 from swinecat.evaluation.intervals import (
     Bootstrap,
@@ -13,6 +14,7 @@ from swinecat.evaluation.intervals import (
     share_interval,
     wilson_interval,
 )
+from swinecat.evaluation.metrics import marks
 from swinecat.evaluation.summary import headline_intervals
 
 
@@ -24,8 +26,10 @@ def clinic(random, patients, eyes=2):
 
 
 def intervals(truth, predicted, groups, resamples=400):
-    confusions = Bootstrap(groups, resamples).confusions(truth, predicted[None], 3)
-    return headline_intervals((truth == predicted).mean(), len(truth), confusions)
+    tallies = Bootstrap(groups, resamples).sums(
+        marks([single_label_answers(truth, predicted, "ABC")])
+    )
+    return headline_intervals((truth == predicted).mean(), len(truth), tallies, multi_label=False)
 
 
 @given(st.integers(0, 50), st.integers(1, 50))

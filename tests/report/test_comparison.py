@@ -2,9 +2,8 @@ import csv
 
 import numpy as np
 import pytest
+from support import single_label_answers
 
-from swinecat.data.samples import Sample
-from swinecat.evaluation.answers import Answers
 from swinecat.evaluation.comparison import Entrant
 from swinecat.report.comparison import write_comparison
 
@@ -16,10 +15,7 @@ def entrant(name, wrong):
     answers = {}
     for seed in range(3):
         predicted = np.where(np.arange(300) < wrong + seed, (TRUTH + 1) % 3, TRUTH)
-        samples, unseen = [Sample("a.jpg", ("x",))] * 300, np.zeros(300, bool)
-        answers[seed] = Answers(
-            CLASSES, samples, TRUTH, np.eye(3)[predicted], np.arange(300), unseen
-        )
+        answers[seed] = single_label_answers(TRUTH, predicted, CLASSES)
     return Entrant(name, 27_526_293, answers, [[]] * 3)
 
 

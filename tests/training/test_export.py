@@ -23,8 +23,8 @@ def float_model(folder):
 
 
 @torch.no_grad()
-def probabilities(model, pixels):
-    return model(torch.tensor(pixels)).softmax(dim=1).numpy()
+def probabilities(model, pixels, temperature=1):
+    return (model(torch.tensor(pixels)) / temperature).softmax(dim=1).numpy()
 
 
 def test_an_export_runs_elsewhere_at_any_batch_and_image_size(cli, tiny_model, tmp_path):
@@ -33,9 +33,10 @@ def test_an_export_runs_elsewhere_at_any_batch_and_image_size(cli, tiny_model, t
     for batch, size in [(1, (64, 64)), (5, (56, 56)), (2, (131, 77)), (1, (20, 20))]:
         pixels = np.stack([photograph(seed=seed, size=size) for seed in range(batch)])
         (theirs,) = session.run(None, {"pixels": pixels})
-        np.testing.assert_allclose(
-            theirs, probabilities(float_model(tiny_model), pixels), atol=1e-4
+        ours = probabilities(
+            float_model(tiny_model), pixels, read_manifest(tiny_model).trust.temperature
         )
+        np.testing.assert_allclose(theirs, ours, atol=1e-4)
     notes = session.get_modelmeta().custom_metadata_map
     assert json.loads(notes["classes"]) == ["Glaucoma", "Healthy", "Myopia"]
     assert json.loads(notes["preprocessing"])["size"] == 64
@@ -56,11 +57,10 @@ def test_the_int8_graph_answers_as_the_float_model_here_and_elsewhere(tiny_model
     assert read_manifest(tiny_model).graph["precision"] == "int8"
     pixels = prepared.store.batch(range(60))
     expected = probabilities(float_model(tiny_model), pixels)
-    answers = swinecat.load(tiny_model).predict([sample.path for sample in prepared.samples])
-    ours = [list(answer.probabilities.values()) for answer in answers]
+    ours = list(map(swinecat.load(tiny_model).runtime, pixels))
     np.testing.assert_allclose(ours, expected, atol=0.02)
     (theirs,) = onnxruntime.InferenceSession(tiny_model / "model.onnx").run(
-        None, {"pixels": pixels}
+        ["probabilities"], {"pixels": pixels}
     )
     np.testing.assert_allclose(theirs, expected, atol=0.02)
 
@@ -92,8 +92,9 @@ def test_weights_come_back_from_the_graph_alone(tiny_model, prepared, tmp_path):
 
 def test_the_starter_can_be_trained_from():
     starter = swinecat.load()
-    restored = probabilities(float_model(STARTER), starter.framing.pixels(swinecat.EXAMPLE)[None])
-    np.testing.assert_allclose(restored[0], starter.probabilities(swinecat.EXAMPLE), atol=0.05)
+    pixels = starter.framing.pixels(swinecat.EXAMPLE)
+    restored = probabilities(float_model(STARTER), pixels[None])
+    np.testing.assert_allclose(restored[0], starter.runtime(pixels), atol=0.05)
 
 
 def test_a_model_folder_cannot_make_us_open_a_pickle(tiny_model):

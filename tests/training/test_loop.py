@@ -18,6 +18,7 @@ FAST = replace(RECIPES["best"].fine_tuning, learning_rate=1e-3, batch_size=16, e
 
 
 def tuner(data, folder, plan=FAST, device=None):
+    data = replace(data, classes=["DR", "Healthy", "Myopia"])  # so that lesions are planted
     torch.manual_seed(0)
     network = swinecat.create_model(num_classes=3, **TINY)
     network.head.drop.p = 0.2  # so that the random state matters
@@ -45,9 +46,10 @@ def test_a_batch_in_pieces_has_the_gradient_of_the_whole(prepared, tmp_path):
     device.bfloat16, device.images_at_once = False, 5
     run = tuner(prepared, tmp_path, FineTuning(), device)
     whole, batch = copy.deepcopy(run.model.eval()), np.arange(14, 26)
-    targets = torch.from_numpy(prepared.targets[batch]).to(device.name)
+    targets = torch.from_numpy(prepared.present[batch]).float().to(device.name)
     logits = whole(device.pixels(prepared.store, batch))
     torch.nn.functional.cross_entropy(logits, targets).backward()
+    run.objective.eval()
     run._learn(batch)
     for ours, theirs in zip(run.model.parameters(), whole.parameters(), strict=True):
         torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-5, rtol=1e-3)

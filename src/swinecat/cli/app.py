@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from swinecat import __version__
-from swinecat.cli import audit, compare, evaluate, fetch, models, predict, train
+from swinecat.cli import audit, calibrate, compare, evaluate, explain, fetch, models, predict, train
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
 from swinecat.text import printable
@@ -26,8 +26,10 @@ app = typer.Typer(
 )
 for command in (
     predict.predict,
+    explain.explain,
     train.train,
     evaluate.evaluate,
+    calibrate.calibrate,
     compare.compare,
     audit.audit,
     models.export,

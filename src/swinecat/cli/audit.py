@@ -13,6 +13,7 @@ from swinecat.progress import log
 from swinecat.text import count
 
 
+@o.reads_tables
 def audit(
     data: o.Data,
     format: o.OutputFormat = o.Format.table,
@@ -23,23 +24,17 @@ def audit(
         Path | None, Option(metavar="FILE", help="Write a CSV table with a clean split, for train.")
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Seeds that split.")] = 0,
-    image_column: o.ImageColumn = None,
-    label_column: o.LabelColumn = None,
-    patient_column: o.PatientColumn = None,
-    split_column: o.SplitColumn = None,
-    images: o.ImageFolder = None,
-    sheet: o.Sheet = None,
+    *,
+    table: o.TableOptions,
 ) -> None:
     """Find repeated eyes, conflicting labels and leaks. DATA may be any folder of images."""
     from swinecat.data.audit import Audit, in_words
-    from swinecat.data.columns import TableOptions
     from swinecat.data.dataset import read_samples
     from swinecat.data.survey import survey
 
     o.check_report(report)
     if write_split and (write_split.exists() or write_split.suffix.lower() != ".csv"):
         raise SwinecatError("--write-split needs the name of a .csv file that does not exist yet.")
-    table = TableOptions(image_column, label_column, patient_column, split_column, images, sheet)
     samples = read_samples(data, table, need_labels=False)
     result = Audit(samples, survey([sample.path for sample in samples]))
     findings = result.findings()

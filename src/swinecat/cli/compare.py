@@ -12,6 +12,7 @@ from swinecat.errors import SwinecatError, require_training
 from swinecat.progress import log
 
 
+@o.reads_tables
 def compare(
     data: o.Data,
     out: Annotated[Path, Option(metavar="DIR", help="Where the runs and the report go.")],
@@ -30,24 +31,19 @@ def compare(
     epochs: o.Epochs = None,
     image_size: o.ImageSize = None,
     no_pretrained: o.NoPretrained = False,
+    single_label: o.SingleLabel = False,
     int8: Annotated[bool, Option(help="Keep and score int8 graphs, not float ones.")] = False,
     resume: Annotated[bool, Option("--resume", help="Continue in --out (the default).")] = False,
     overwrite: o.Overwrite = False,
-    image_column: o.ImageColumn = None,
-    label_column: o.LabelColumn = None,
-    patient_column: o.PatientColumn = None,
-    split_column: o.SplitColumn = None,
-    images: o.ImageFolder = None,
-    sheet: o.Sheet = None,
+    *,
+    table: o.TableOptions,
 ) -> None:
     """Run the paper's experiment: train models on one split, and test their differences."""
     require_training()
-    from swinecat.data.columns import TableOptions
-    from swinecat.data.dataset import read_samples, singly_labelled
+    from swinecat.data.dataset import labelled, read_samples
     from swinecat.training.recipes import Settings, given
 
-    table = TableOptions(image_column, label_column, patient_column, split_column, images, sheet)
-    samples = singly_labelled(read_samples(data, table))
+    samples = labelled(read_samples(data, table), single=single_label)
     chosen = given(recipe=recipe, source=source, split=split, seed=seed, epochs=epochs)
     settings = Settings(**chosen, image_size=image_size, pretrained=not no_pretrained, int8=int8)
     names: list[str | None] = [None] if source and not arch else [*(arch or ARCHITECTURES)]

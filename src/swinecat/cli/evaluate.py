@@ -12,6 +12,7 @@ from swinecat.cli.tables import print_scores
 from swinecat.progress import log
 
 
+@o.reads_tables
 def evaluate(
     data: o.Data,
     model: o.ModelFolder = None,
@@ -24,34 +25,34 @@ def evaluate(
         list[str] | None,
         Option(metavar="COLUMN", help="Score each value of a column apart. May be repeated."),
     ] = None,
-    image_column: o.ImageColumn = None,
-    label_column: o.LabelColumn = None,
-    patient_column: o.PatientColumn = None,
-    split_column: o.SplitColumn = None,
-    images: o.ImageFolder = None,
-    sheet: o.Sheet = None,
+    error_rate: o.ErrorRate = None,
+    sensitivity: o.Sensitivity = None,
+    prevalence: o.Prevalence = None,
+    *,
+    table: o.TableOptions,
 ) -> None:
     """Score a model on all of DATA."""
-    from swinecat.data.columns import TableOptions
     from swinecat.data.dataset import read_samples
     from swinecat.evaluation import evaluate
+    from swinecat.evaluation.screening import with_trust
     from swinecat.evaluation.summary import find_columns, summarise
 
     o.check_report(report)
-    table = TableOptions(image_column, label_column, patient_column, split_column, images, sheet)
     samples = read_samples(data, table)
     columns = find_columns(samples, by or [])
-    loaded = swinecat.load(model)
-    result = evaluate.evaluate(loaded, samples)
-    scores = summarise(result.answers, columns) | result.left_out()
+    loaded = swinecat.load(model, error_rate=error_rate, sensitivity=sensitivity)
+    result = evaluate.evaluate(loaded, samples, loaded.manifest.seen)
+    answers, verdicts = result.answers, result.verdicts
+    scores = summarise(answers, columns) | result.left_out()
+    scores = with_trust(scores, answers, verdicts, loaded.trust, prevalence)
     if report:
         from swinecat.evaluation.predictions import write_predictions
         from swinecat.report.model import write_report
 
         rows = report.with_suffix(".predictions.csv")
-        write_predictions(result.answers, rows)
+        write_predictions(answers, verdicts, rows)
         title = f"{loaded.folder.resolve().name} on {data.resolve().name}"
-        write_report(report, title, loaded.manifest, result.answers, scores, rows)
+        write_report(report, title, loaded.manifest, answers, verdicts, scores, rows)
         log.info("Wrote %s and %s", report, rows)
     # Last, so that a closed pipe can't cost the user the files.
     if format == "json":

@@ -1,11 +1,15 @@
 """Options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
+from swinecat.data.table_options import TableOptions
 from swinecat.errors import SwinecatError
 
 
@@ -15,9 +19,9 @@ class Format(StrEnum):
 
 
 class Recipe(StrEnum):
+    best = "best"
     quick = "quick"
     paper = "paper"
-    best = "best"
 
 
 class Split(StrEnum):
@@ -33,14 +37,64 @@ ModelFolder = Annotated[
 ]
 OutputFormat = Annotated[Format, Option("--format", help="How to print the result.")]
 
-ImageColumn = Annotated[str | None, Option(metavar="NAME", help="The table's column of images.")]
-LabelColumn = Annotated[str | None, Option(metavar="NAME", help="Its column of labels.")]
-PatientColumn = Annotated[str | None, Option(metavar="NAME", help="Its column of patients.")]
-SplitColumn = Annotated[str | None, Option(metavar="NAME", help="Its column of train, val, test.")]
-ImageFolder = Annotated[
-    str | None, Option("--images", metavar="DIR", help="The folder that holds its images.")
+# In the order of TableOptions' fields.
+_TABLE_OPTIONS = {
+    "image_column": Option(metavar="NAME", help="The table's column of images."),
+    "label_column": Option(metavar="NAME", help="Its column of labels."),
+    "patient_column": Option(metavar="NAME", help="Its column of patients."),
+    "split_column": Option(metavar="NAME", help="Its column of train, val, test."),
+    "image_folder": Option("--images", metavar="DIR", help="The folder that holds its images."),
+    "sheet": Option(metavar="NAME", help="The workbook's sheet."),
+}
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for a table, which reach it as `table`."""
+
+    @functools.wraps(command)
+    def gathering(**options: Any) -> None:
+        command(table=TableOptions(*map(options.pop, _TABLE_OPTIONS)), **options)
+
+    added = {name: Annotated[str | None, option] for name, option in _TABLE_OPTIONS.items()}
+    parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "table"]
+    parameters += [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in added.items()
+    ]
+    vars(gathering)["__signature__"] = inspect.Signature(parameters)
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gathering
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise BadParameter("give a fraction between 0 and 1, such as 0.05 for 5%.")
+    return value
+
+
+def _share_option(text: str) -> Any:
+    return Option(metavar="FRACTION", callback=_share, help=text)
+
+
+ErrorRate = Annotated[
+    float | None,
+    _share_option("The share of ok answers that may be wrong.  [default: the model's, or 0.1]"),
 ]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")]
+Sensitivity = Annotated[
+    float | None,
+    _share_option("The share of diseased eyes to refer.  [default: the model's, or 0.95]"),
+]
+Prevalence = Annotated[
+    float | None,
+    _share_option("The share with disease, for predictive values.  [default: the data's]"),
+]
+Healthy = Annotated[
+    list[str] | None,
+    Option(metavar="CLASS", help="A class not to refer. May be repeated.  [default: Healthy]"),
+]
+SingleLabel = Annotated[
+    bool, Option("--single-label", help="Leave out images that have several labels.")
+]
 
 Source = Annotated[
     str | None,

@@ -41,6 +41,7 @@ def print_scores(scores: dict[str, Any], what: str = "image") -> None:
     per_class = scores["per_class"]
     names = [f"{number:>2} {name}" for number, name in enumerate(per_class, 1)]
     figures = ["images", "precision", "recall", "specificity", "f1", "auroc"]
+    figures += ["threshold"] * scores.get("multi_label", False)
     print()
     print_table(
         [["Class", *figures]]
@@ -65,7 +66,26 @@ def print_scores(scores: dict[str, Any], what: str = "image") -> None:
                 for name, v in values.items()
             ]
         )
+    if "trust" in scores:
+        _print_trust(scores)
     print_notes(scores["cautions"])
+
+
+def _print_trust(scores: dict[str, Any]) -> None:
+    from swinecat.evaluation.screening import SCREENING_FIGURES, TRUST_FIGURES
+
+    def print_figures(heading: str, titles: dict[str, str], found: dict[str, Any]) -> None:
+        rows = [[title, found[key], span(found["intervals"][key])] for key, title in titles.items()]
+        print()
+        print_table([[heading, "score", "95% interval"], *rows])
+
+    statuses = ", ".join(f"{scores[name]:,} {name}" for name in ("ok", "uncertain", "rejected"))
+    print_figures(statuses, TRUST_FIGURES, scores["trust"])
+    for unit, found in scores["screening"].items():
+        heading = (
+            f"Referring {found['count']:,} {unit}, at a prevalence of {found['prevalence']:.3g}"
+        )
+        print_figures(heading, SCREENING_FIGURES, found)
 
 
 def print_notes(notes: Sequence[str]) -> None:

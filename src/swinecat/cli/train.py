@@ -11,14 +11,15 @@ from swinecat.errors import require_training
 from swinecat.progress import log
 
 
+@o.reads_tables
 def train(
     data: o.Data,
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     recipe: Annotated[
         o.Recipe | None,
         Option(
-            help="quick fits a head on a frozen trunk; paper is the paper's; "
-            "best trains every weight, with augmentation.  [default: quick]"
+            help="best is the most accurate; quick fits a head on a frozen trunk, in minutes; "
+            "paper is the paper's.  [default: best]"
         ),
     ] = None,
     arch: Annotated[
@@ -30,27 +31,30 @@ def train(
     seed: o.Seed = None,
     epochs: o.Epochs = None,
     image_size: o.ImageSize = None,
+    depths: Annotated[
+        str | None,
+        Option(metavar="N,N,...", help="Each stage's blocks, for a smaller and faster SwinECAT."),
+    ] = None,
     no_pretrained: o.NoPretrained = False,
+    single_label: o.SingleLabel = False,
+    error_rate: o.ErrorRate = None,
+    sensitivity: o.Sensitivity = None,
+    prevalence: o.Prevalence = None,
+    healthy: o.Healthy = None,
     int8: Annotated[
         bool | None, Option("--int8/--no-int8", help="Try for an int8 graph.  [default: int8]")
     ] = None,
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
-    image_column: o.ImageColumn = None,
-    label_column: o.LabelColumn = None,
-    patient_column: o.PatientColumn = None,
-    split_column: o.SplitColumn = None,
-    images: o.ImageFolder = None,
-    sheet: o.Sheet = None,
+    *,
+    table: o.TableOptions,
 ) -> None:
     """Train a model, and score it on held-out images."""
     require_training()
-    from swinecat.data.columns import TableOptions
-    from swinecat.data.dataset import read_samples, singly_labelled
+    from swinecat.data.dataset import read_samples
     from swinecat.training.recipes import given
 
-    table = TableOptions(image_column, label_column, patient_column, split_column, images, sheet)
-    samples = singly_labelled(read_samples(data, table))
+    samples = read_samples(data, table)
     chosen = given(
         recipe=recipe,
         arch=arch,
@@ -59,6 +63,12 @@ def train(
         seed=seed,
         epochs=epochs,
         image_size=image_size,
+        depths=depths,
+        single_label=single_label or None,
+        error_rate=error_rate,
+        sensitivity=sensitivity,
+        prevalence=prevalence,
+        healthy=healthy or None,
         int8=int8,
         pretrained=False if no_pretrained else None,
     )

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 _SUFFIX = re.compile(r"(?<=.)(\[[^\[\]]*\]|\([^()]*\))$")
+_HEALTHY = {"healthy", "normal", "normalfundus", "nodr", "nodisease", "nofinding", "nofindings"}
 
 
 def spelling(name: str) -> str:
@@ -17,6 +18,11 @@ def spelling(name: str) -> str:
 def stem(name: str) -> str:
     """A name without its case, spacing and bracketed suffix."""
     return _SUFFIX.sub("", spelling(name))
+
+
+def is_healthy(name: str) -> bool:
+    """Whether a class's name plainly means no disease, with or without the grade 0 before it."""
+    return stem(name).lstrip("0.-") in _HEALTHY
 
 
 def unify(names: Iterable[str]) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Finding a table's header, and what each column is for."""
 
 import re
-from dataclasses import dataclass
 
 from swinecat.data.classes import spelling
+from swinecat.data.table_options import TableOptions
 from swinecat.errors import SwinecatError
 from swinecat.images.find import is_image_name
 from swinecat.text import some
@@ -27,18 +27,6 @@ _HEADERS = {
     ),
     "split": ("split", r"(data|dataset)?(split|subset|partition)|set"),
 }
-
-
-@dataclass(frozen=True)
-class TableOptions:
-    """What the user says about a table, where it can't be told."""
-
-    image: str | None = None
-    label: str | None = None
-    patient: str | None = None
-    split: str | None = None
-    image_folder: str | None = None
-    sheet: str | None = None
 
 
 def candidates(header: list[str], role: str, options: TableOptions) -> list[int]:

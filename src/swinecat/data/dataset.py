@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from swinecat.data.classes import unify
-from swinecat.data.columns import TableOptions
 from swinecat.data.folders import read_folder
 from swinecat.data.samples import Sample
+from swinecat.data.table_options import TableOptions
 from swinecat.data.tables import read_table
 from swinecat.errors import SwinecatError
 from swinecat.images.find import is_image_name
@@ -38,17 +38,17 @@ def read_samples(
     ]
 
 
-def singly_labelled(samples: list[Sample]) -> list[Sample]:
-    """The samples that a single-label model can learn from or be scored on; the rest are named."""
-    kept = [sample for sample in samples if len(sample.labels) == 1]
+def labelled(samples: list[Sample], *, single: bool) -> list[Sample]:
+    """The samples with a label or, if `single`, with just one. The rest are named."""
+    kept = [s for s in samples if len(s.labels) == 1 or (s.labels and not single)]
     if not kept:
         raise SwinecatError(
-            "No image has a single label. DATA is a folder with a folder of images for each "
-            "class, or a table with an image column and a label column."
+            f"No image has a {'single ' * single}label. DATA is a folder with a folder of images "
+            "for each class, or a table with an image column and a label column."
         )
     for what, paths in (
         ("no label", [sample.path for sample in samples if not sample.labels]),
-        ("several labels", [sample.path for sample in samples if len(sample.labels) > 1]),
+        ("several labels", [sample.path for sample in samples if single and sample.labels[1:]]),
     ):
         if paths:
             log.warning("Left out %s with %s: %s", count(len(paths), "image"), what, some(paths))

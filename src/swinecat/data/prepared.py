@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Prepared:
     """Each list and array has one entry for each image in `store`.
 
     Attributes:
-        targets: Each image's index in `classes`.
+        present: For each class, whether the image is labelled with it.
         groups: A number that images share where they are of one patient or one eye.
         parts: `train`, `val` or `test`.
     """
@@ -30,14 +31,18 @@ class Prepared:
     store: PixelStore
     samples: list[Sample]
     classes: list[str]
-    targets: np.ndarray
+    present: np.ndarray
     groups: np.ndarray
     parts: np.ndarray
 
     def indices(self, part: str) -> np.ndarray:
         """A part's images, ordered by content, so that the order of the data has no effect."""
-        order = np.lexsort((self.targets, np.array(self.store.checksums)))
+        order = np.lexsort((self.present.argmax(axis=1), np.array(self.store.checksums)))
         return order[self.parts[order] == part]
+
+    @cached_property
+    def multi_label(self) -> bool:
+        return bool(self.present.sum(axis=1).max() > 1)
 
     @property
     def scored_part(self) -> str:
@@ -46,7 +51,7 @@ class Prepared:
     @property
     def fingerprint(self) -> str:
         """Changes if any image, label or side of the split does."""
-        labels = [self.classes[target] for target in self.targets]
+        labels = ["|".join(sorted(sample.labels)) for sample in self.samples]
         rows = sorted(zip(self.store.checksums, labels, self.parts.tolist(), strict=True))
         return hashlib.sha256(repr(rows).encode()).hexdigest()[:16]
 
@@ -62,8 +67,10 @@ def prepare_folds(
     """The `k` splits of a cross-validation or, with None, the one usual split."""
     everything = [sample.path for sample in samples]
     samples = [samples[index] for index in store.kept]
-    labels = [sample.labels[0] for sample in samples]
-    classes = in_order(labels)
+    sizes = Counter(label for sample in samples for label in sample.labels)
+    classes = in_order(sizes)
+    # An image is dealt by its rarest label, which is the hardest to get into every part.
+    labels = [min(sample.labels, key=lambda name: (sizes[name], name)) for sample in samples]
     if len(classes) < 2:
         raise SwinecatError(
             "Training needs readable images of at least two classes; "
@@ -88,9 +95,9 @@ def prepare_folds(
         if k
         else [split(labels, together, store.checksums, seed, own)]
     )
-    targets = np.array([classes.index(label) for label in labels])
+    present = np.array([[name in sample.labels for name in classes] for sample in samples])
     splits = [
-        Prepared(store, samples, classes, targets, np.array(groups), np.array(p)) for p in dealt
+        Prepared(store, samples, classes, present, np.array(groups), np.array(p)) for p in dealt
     ]
     for data in splits:
         _review(data, own)
@@ -108,13 +115,18 @@ def _review(data: Prepared, own: list[str | None]) -> None:
             "At least one class needs three."
         )
     log.info("Split: %s", ", ".join(f"{sizes[part]:,} {part}" for part in PARTS))
+    if data.multi_label:
+        log.info(
+            "Some images have several labels, so the model is multi-label. "
+            "--single-label leaves them out instead."
+        )
     if any(own) and "val" not in own and all(own):
         log.info("The data gives no validation part, so it is taken from the training part.")
     if not sizes["test"]:
         log.warning("With no test part, scores are on validation images, and will be optimistic.")
     for part, result in (("train", "can't be learned"), (data.scored_part, "can't be scored")):
-        present = set(data.targets[data.parts == part])
-        if absent := [name for index, name in enumerate(data.classes) if index not in present]:
+        present = data.present[data.parts == part].any(axis=0)
+        if absent := [name for index, name in enumerate(data.classes) if not present[index]]:
             log.warning("With no %s image, these classes %s: %s", part, result, some(absent))
     if crossing := sum(len(set(data.parts[group])) > 1 for group in members(data.groups)):
         log.warning(

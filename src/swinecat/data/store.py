@@ -8,7 +8,7 @@ import numpy as np
 from swinecat.data.records import Records
 from swinecat.errors import UnreadableImageError
 from swinecat.images.decode import checksum, read_file
-from swinecat.images.preprocess import Framing
+from swinecat.images.preprocess import Framed, Framing
 from swinecat.parallel import ordered_map
 from swinecat.progress import log, track
 
@@ -19,6 +19,7 @@ class PixelStore:
     Attributes:
         kept: For each stored image, its index in `paths`.
         checksums: For each stored image, its file's checksum.
+        strains: For each stored image, how near it is to failing each check of quality.
         unreadable: The reason for each path that was left out.
     """
 
@@ -26,6 +27,7 @@ class PixelStore:
         self.framing = framing
         self.kept: list[int] = []
         self.checksums: list[str] = []
+        self.strains: list[np.ndarray] = []
         self.unreadable: dict[str, str] = {}
         self._levels = np.zeros((len(paths), 2, 3))
         image = np.dtype((np.uint8, (framing.size, framing.size, 3)))
@@ -37,19 +39,20 @@ class PixelStore:
                 log.warning("Left out %s: %s", paths[index], result)
                 self.unreadable[paths[index]] = result
                 continue
-            key, pixels, self._levels[len(self.kept)] = result
-            self._records.append(pixels)
+            key, framed, self._levels[len(self.kept)] = result
+            self._records.append(framed.pixels)
+            self.strains.append(framed.strains)
             self.kept.append(index)
             self.checksums.append(key)
 
-    def _read(self, path: str) -> tuple[str, np.ndarray, np.ndarray] | str:
+    def _read(self, path: str) -> tuple[str, Framed, np.ndarray] | str:
         try:
             content = read_file(path)
-            pixels = self.framing.pixels(content)
+            framed = self.framing.frame(content)
         except UnreadableImageError as error:
             return str(error)
-        planes = np.ascontiguousarray(pixels.reshape(-1, 3).T) / np.float32(255)
-        return checksum(content), pixels, np.stack([planes.mean(1), np.square(planes).mean(1)])
+        planes = np.ascontiguousarray(framed.pixels.reshape(-1, 3).T) / np.float32(255)
+        return checksum(content), framed, np.stack([planes.mean(1), np.square(planes).mean(1)])
 
     def batch(self, indices: Iterable[int]) -> np.ndarray:
         """The pixels of some stored images: N x size x size x 3, uint8."""

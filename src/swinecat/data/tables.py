@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from swinecat.data.classes import spelling
-from swinecat.data.columns import TableOptions, assign, header_score
+from swinecat.data.columns import assign, header_score
 from swinecat.data.locate import locate
 from swinecat.data.samples import Sample, part_named
 from swinecat.data.sheets import WORKBOOKS, Rows, readings
+from swinecat.data.table_options import TableOptions
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
 from swinecat.text import some

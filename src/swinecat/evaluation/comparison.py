@@ -6,7 +6,7 @@ import numpy as np
 
 from swinecat.evaluation.answers import Answers
 from swinecat.evaluation.intervals import Bootstrap, Interval, percentile_interval
-from swinecat.evaluation.metrics import confusion_matrix, headline
+from swinecat.evaluation.metrics import confusion_matrix, headline, marks
 from swinecat.evaluation.significance import Difference, holm, paired_test
 from swinecat.evaluation.summary import headline_intervals
 
@@ -77,12 +77,11 @@ class Contest:
 def compare(entrants: list[Entrant]) -> tuple[list[Standing], list[Contest]]:
     """Score each entrant, and test each against SwinECAT, or against the first if it is absent."""
     images = next(iter(entrants[0].answers.values()))
-    bootstrap, classes = Bootstrap(images.groups), len(images.classes)
+    bootstrap = Bootstrap(images.groups)
     standings, resampled_f1 = [], {}
     for entrant in entrants:
-        predicted = np.stack([answers.predicted for answers in entrant.answers.values()])
-        resampled = bootstrap.confusions(images.truth, predicted, classes)
-        standings.append(_standing(entrant, images, predicted, resampled))
+        resampled = bootstrap.sums(marks(list(entrant.answers.values())))
+        standings.append(_standing(entrant, images, resampled))
         by_seed = headline(resampled)["macro_f1"].T
         resampled_f1[entrant.name] = dict(zip(entrant.answers, by_seed, strict=True))
 
@@ -99,24 +98,24 @@ def compare(entrants: list[Entrant]) -> tuple[list[Standing], list[Contest]]:
     ]
 
 
-def _confusions(images: Answers, predicted: np.ndarray) -> np.ndarray:
-    return np.stack([confusion_matrix(images.truth, row, len(images.classes)) for row in predicted])
+def _right(runs: list[Answers]) -> np.ndarray:
+    return np.stack([run.correct for run in runs])
 
 
-def _standing(
-    entrant: Entrant, images: Answers, predicted: np.ndarray, resampled: np.ndarray
-) -> Standing:
-    confusions = _confusions(images, predicted)
-    figures = headline(confusions)
+def _standing(entrant: Entrant, images: Answers, resampled: np.ndarray) -> Standing:
+    runs = list(entrant.answers.values())
+    figures = headline(marks(runs).sum(axis=0))
     mean = {name: float(values.mean()) for name, values in figures.items()}
     spread = {k: float(v.std(ddof=1)) if len(v) > 1 else None for k, v in figures.items()}
-    intervals = headline_intervals(mean["accuracy"], len(images.truth), resampled)
-    right = predicted == images.truth
+    intervals = headline_intervals(
+        mean["accuracy"], len(images.samples), resampled, images.multi_label
+    )
+    right, confusion = _right(runs), np.mean([confusion_matrix(run) for run in runs], axis=0)
     unseen, seen = (
         float(right[:, chosen].mean()) if chosen.any() else None
         for chosen in (~images.seen, images.seen)
     )
-    return Standing(entrant, mean, spread, intervals, confusions.mean(axis=0), unseen, seen)
+    return Standing(entrant, mean, spread, intervals, confusion, unseen, seen)
 
 
 def _contest(
@@ -126,14 +125,14 @@ def _contest(
     resampled_f1: dict[str, dict[int, np.ndarray]],
 ) -> Contest:
     seeds = sorted(reference.answers.keys() & other.answers.keys())
-    ours, theirs = (np.stack([e.answers[s].predicted for s in seeds]) for e in (reference, other))
-    our_f1, their_f1 = (headline(_confusions(images, p))["macro_f1"].mean() for p in (ours, theirs))
+    ours, theirs = ([e.answers[s] for s in seeds] for e in (reference, other))
+    our_f1, their_f1 = (headline(marks(r).sum(0))["macro_f1"].mean() for r in (ours, theirs))
     gaps = [resampled_f1[reference.name][s] - resampled_f1[other.name][s] for s in seeds]
     return Contest(
         reference.name,
         other.name,
         len(seeds),
-        paired_test(ours == images.truth, theirs == images.truth, images.groups),
+        paired_test(_right(ours), _right(theirs), images.groups),
         float(our_f1 - their_f1),
         percentile_interval(np.mean(gaps, axis=0)),
     )

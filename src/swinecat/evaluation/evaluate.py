@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from swinecat.data.classes import match
-from swinecat.data.dataset import singly_labelled
+from swinecat.data.dataset import labelled
 from swinecat.data.groups import linked
 from swinecat.data.samples import Sample
 from swinecat.errors import SwinecatError, UnreadableImageError
 from swinecat.evaluation.answers import Answers
 from swinecat.images.decode import checksum, read_file
 from swinecat.inference.model import Model
+from swinecat.inference.trust import Verdicts
 from swinecat.parallel import ordered_map
 from swinecat.progress import log, track
 from swinecat.text import count, some
@@ -25,12 +26,17 @@ class Evaluation:
     """The answers, and an account of every image that has none.
 
     Attributes:
+        raw: The graph's outputs, before calibration.
         unknown_classes: The number of images in each class that the model lacks.
         unreadable: The reason for each file that could not be read.
-        not_single_label: The number of images with no label or with several.
+        not_single_label: The number of images with no label, or more than the model can give.
     """
 
     answers: Answers
+    verdicts: Verdicts
+    raw: np.ndarray
+    strains: np.ndarray
+    checksums: np.ndarray
     unknown_classes: dict[str, int]
     unreadable: dict[str, str]
     not_single_label: int
@@ -43,10 +49,11 @@ class Evaluation:
         }
 
 
-def evaluate(model: Model, samples: list[Sample]) -> Evaluation:
-    single = singly_labelled(samples)
-    index_of = match((sample.labels[0] for sample in single), model.classes)
-    unknown = Counter(s.labels[0] for s in single if s.labels[0] not in index_of)
+def evaluate(model: Model, samples: list[Sample], known: set[str]) -> Evaluation:
+    """Run the model. Images count as seen if they are tied to one whose checksum is in `known`."""
+    usable = labelled(samples, single=not model.trust.multi_label)
+    index_of = match((label for sample in usable for label in sample.labels), model.classes)
+    unknown = Counter(label for s in usable for label in s.labels if label not in index_of)
     if not index_of:
         raise SwinecatError(
             f"None of the data's classes ({some(sorted(unknown))}) is one of the model's "
@@ -55,35 +62,41 @@ def evaluate(model: Model, samples: list[Sample]) -> Evaluation:
     for name, images in sorted(unknown.items()):
         log.warning("Left out %s of %r, a class that the model lacks", count(images, "image"), name)
 
-    def answer(sample: Sample) -> tuple[str, np.ndarray] | str:
+    def answer(sample: Sample) -> tuple[str, np.ndarray, np.ndarray] | str:
         try:
             content = read_file(sample.path)
-            return checksum(content), model.probabilities(content)
+            framed = model.framing.frame(content)
+            return checksum(content), model.runtime(framed.pixels), framed.strains
         except UnreadableImageError as error:
             return str(error)
 
-    wanted = [sample for sample in single if sample.labels[0] in index_of]
+    wanted = [sample for sample in usable if not index_of.keys().isdisjoint(sample.labels)]
     results = track(ordered_map(answer, wanted, model.workers), "Evaluating", len(wanted))
-    read, checksums, probabilities, unreadable = [], [], [], {}
+    read, outputs, unreadable = [], [], {}
     for result, sample in zip(results, wanted, strict=True):
         if isinstance(result, str):
             log.warning("Left out %s: %s", sample.path, result)
             unreadable[sample.path] = result
         else:
             read.append(sample)
-            checksums.append(result[0])
-            probabilities.append(result[1])
+            outputs.append(result)
     if not read:
         raise SwinecatError("None of the images could be read, so there is nothing to score.")
 
-    met = np.isin(checksums, list(model.manifest.seen))
-    eyes: Sequence[Hashable] = checksums
+    checksums, raw, strains = map(np.array, zip(*outputs, strict=True))
+    met = np.isin(checksums, list(known))
+    eyes: Sequence[Hashable] = checksums.tolist()
     if met.any() and not met.all():  # the rest may be other pictures of the eyes that it met
         from swinecat.data.survey import survey
 
         eyes = survey([sample.path for sample in read]).eyes()
     groups = np.array(linked([sample.patient for sample in read], eyes))
     seen = np.isin(groups, groups[met])
-    truth = np.array([index_of[sample.labels[0]] for sample in read])
-    answers = Answers(model.classes, read, truth, np.stack(probabilities), groups, seen)
-    return Evaluation(answers, dict(unknown), unreadable, len(samples) - len(single))
+    present = np.zeros(raw.shape, bool)
+    for row, sample in zip(present, read, strict=True):
+        row[[index_of[label] for label in sample.labels if label in index_of]] = True
+    verdicts = model.trust.judge(raw, strains)
+    said = (verdicts.probabilities, verdicts.called)
+    answers = Answers(model.classes, read, present, *said, groups, seen, model.trust.multi_label)
+    left_out = (dict(unknown), unreadable, len(samples) - len(usable))
+    return Evaluation(answers, verdicts, raw, strains, checksums, *left_out)

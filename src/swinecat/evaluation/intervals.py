@@ -22,26 +22,28 @@ class Bootstrap:
         self.size, self._resamples = len(distinct), resamples
 
     def counts(self, cells: np.ndarray, size: int) -> Iterator[np.ndarray]:
-        """For some resamples at a time, the images in each cell: size x resamples.
+        """For some resamples at a time, the images in each of `size` cells: size x resamples."""
+        table = self._table(cells, size)
+        return (table @ times for times in self._draws())
 
-        Args:
-            cells: Each image's cell; with a leading axis, the several cells that it counts in.
-        """
-        groups = np.broadcast_to(self._groups, cells.shape).ravel()
-        ones = np.ones(cells.size, np.float32)
-        table = sparse.csr_array((ones, (cells.ravel(), groups)), (size, self.size))
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """The sum of `values` over its first axis, the images, in each resample."""
+        flat = values.reshape(len(values), -1).astype(np.float32)
+        by_group = self._table(np.arange(len(values)), len(values)).T @ flat
+        sums = np.concatenate([times.T @ by_group for times in self._draws()])
+        return sums.reshape(-1, *values.shape[1:]).astype(float)
+
+    def _table(self, cells: np.ndarray, size: int) -> sparse.csr_array:
+        ones = np.ones(len(cells), np.float32)
+        return sparse.csr_array((ones, (cells, self._groups)), (size, self.size))
+
+    def _draws(self) -> Iterator[np.ndarray]:
+        """How often each group is drawn: groups x some resamples."""
         random = np.random.default_rng(0)
         for _ in range(0, self._resamples, _AT_ONCE):
             drawn = random.integers(self.size, size=(self.size, _AT_ONCE))
             times = np.bincount((drawn * _AT_ONCE + np.arange(_AT_ONCE)).ravel(), None, drawn.size)
-            yield table @ times.reshape(drawn.shape).astype(np.float32)
-
-    def confusions(self, truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-        """resamples x runs x classes x classes, for `predicted` of runs x images."""
-        runs = len(predicted)
-        cells = (np.arange(runs)[:, None] * classes + truth) * classes + predicted
-        counts = np.concatenate(list(self.counts(cells, runs * classes**2)), axis=1)
-        return counts.T.reshape(-1, runs, classes, classes)
+            yield times.reshape(drawn.shape).astype(np.float32)
 
 
 def percentile_interval(resampled: np.ndarray) -> Interval | None:

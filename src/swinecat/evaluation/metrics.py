@@ -1,10 +1,11 @@
-"""The paper's seven metrics and the figures for each class, from a confusion matrix."""
+"""The paper's seven metrics and the figures for each class."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from swinecat.evaluation.answers import Answers
 from swinecat.evaluation.arithmetic import plain, ratio
 from swinecat.evaluation.roc import auroc
 
@@ -22,16 +23,29 @@ HEADLINE = {
 }
 
 
-def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Counts, with a row for each true class and a column for each predicted one."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+def marks(runs: Sequence[Answers]) -> np.ndarray:
+    """What each image adds to a tally: images x runs x 3 x (classes + 1).
+
+    For each class: whether it was rightly named, present, and named. The last column holds the
+    same for the answer as a whole. A tally is a sum of marks over some images.
+    """
+
+    def of(run: Answers) -> np.ndarray:
+        rows = [run.present & run.called, run.present, run.called]
+        whole = [run.correct, *np.ones((2, len(run.samples)), bool)]
+        return np.stack([np.column_stack(pair) for pair in zip(rows, whole, strict=True)], axis=1)
+
+    return np.stack([of(run) for run in runs], axis=1)
 
 
-def class_figures(confusion: np.ndarray) -> dict[str, np.ndarray]:
-    """Each class's figures. Leading axes of `confusion` are kept, here and in `headline`."""
-    right = confusion.diagonal(axis1=-2, axis2=-1)
-    actual, called = confusion.sum(axis=-1), confusion.sum(axis=-2)
-    others = actual.sum(axis=-1, keepdims=True) - actual
+def tally(answers: Answers) -> np.ndarray:
+    return marks([answers]).sum(axis=(0, 1))
+
+
+def class_figures(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """Each class's figures from a tally. Its leading axes are kept, here and in `headline`."""
+    right, actual, called = np.moveaxis(counts[..., :-1], -2, 0)
+    others = counts[..., 1, -1:] - actual
     return {
         "precision": ratio(right, called),
         "recall": ratio(right, actual),
@@ -40,11 +54,10 @@ def class_figures(confusion: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def headline(confusion: np.ndarray) -> dict[str, np.ndarray]:
+def headline(counts: np.ndarray) -> dict[str, np.ndarray]:
     """The seven metrics. An average is over the classes for which its figure is defined."""
-    actual = confusion.sum(axis=-1)
-    figures = class_figures(confusion)
-    metrics = {"accuracy": ratio(confusion.trace(axis1=-2, axis2=-1), actual.sum(axis=-1))}
+    actual, figures = counts[..., 1, :-1], class_figures(counts)
+    metrics = {"accuracy": ratio(counts[..., 0, -1], counts[..., 1, -1])}
     for name in ("precision", "recall", "f1"):
         defined = ~np.isnan(figures[name])
         for average, weights in (("macro", defined), ("weighted", defined * actual)):
@@ -53,31 +66,38 @@ def headline(confusion: np.ndarray) -> dict[str, np.ndarray]:
     return {name: metrics[name] for name in HEADLINE}
 
 
-def _why_undefined(confusion: np.ndarray, index: int) -> str | None:
+def confusion_matrix(answers: Answers) -> np.ndarray:
+    """The images that have each class (rows) and were called each class (columns)."""
+    return answers.present.T.astype(int) @ answers.called
+
+
+def _why_undefined(present: np.ndarray, called: np.ndarray) -> str | None:
     causes = {
-        "no image is of this class": not confusion[index].any(),
-        "every image is of this class": confusion[index].sum() == confusion.sum(),
-        "it was never predicted": not confusion[:, index].any(),
+        "no image is of this class": not present.any(),
+        "every image is of this class": present.all(),
+        "it was never predicted": not called.any(),
     }
     return ", and ".join(cause for cause, holds in causes.items() if holds) or None
 
 
-def score(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
+def score(answers: Answers) -> dict[str, Any]:
     """All the scores for some answers, ready for JSON."""
-    confusion = confusion_matrix(truth, probabilities.argmax(axis=1), len(classes))
-    figures = class_figures(confusion)
+    counts = tally(answers)
+    figures = class_figures(counts)
     per_class = {}
-    for index, name in enumerate(classes):
+    for index, name in enumerate(answers.classes):
+        present = answers.present[:, index]
         per_class[name] = {
-            "images": int(confusion[index].sum()),
+            "images": int(present.sum()),
             **{figure: plain(values[index]) for figure, values in figures.items()},
-            "auroc": plain(auroc(truth == index, probabilities[:, index])),
-            "undefined": _why_undefined(confusion, index),
+            "auroc": plain(auroc(present, answers.probabilities[:, index])),
+            "undefined": _why_undefined(present, answers.called[:, index]),
         }
     return {
-        "images": len(truth),
-        **{name: plain(value) for name, value in headline(confusion).items()},
-        "classes": list(classes),
+        "images": len(answers.samples),
+        **{name: plain(value) for name, value in headline(counts).items()},
+        "classes": list(answers.classes),
+        "multi_label": answers.multi_label,
         "per_class": per_class,
-        "confusion": confusion.tolist(),
+        "confusion": confusion_matrix(answers).tolist(),
     }

@@ -18,7 +18,7 @@ from swinecat.evaluation.intervals import (
     resampled_auroc,
     share_interval,
 )
-from swinecat.evaluation.metrics import FEW, class_figures, confusion_matrix, headline, score
+from swinecat.evaluation.metrics import FEW, class_figures, headline, marks, score, tally
 from swinecat.text import some
 
 _MOST_VALUES = 20  # in a column that is scored without being asked for
@@ -31,22 +31,24 @@ def summarise(answers: Answers, by: Sequence[str] = ()) -> dict[str, Any]:
     Args:
         by: Headers to score by. By default, those of the columns with few values.
     """
-    scores = score(answers.truth, answers.probabilities, answers.classes)
+    scores = score(answers)
     scores["seen_in_training"] = int(answers.seen.sum())
     bootstrap = Bootstrap(answers.groups)
-    confusions = bootstrap.confusions(answers.truth, answers.predicted[None], len(answers.classes))
+    tallies = bootstrap.sums(marks([answers]))
     scores["patients"] = bootstrap.size
-    scores["intervals"] = headline_intervals(scores["accuracy"], scores["images"], confusions)
+    scores["intervals"] = headline_intervals(
+        scores["accuracy"], scores["images"], tallies, answers.multi_label
+    )
     for kind, chosen in (("seen", answers.seen), ("unseen", ~answers.seen)):
         if answers.seen.any() and chosen.any():
             scores[kind] = _with_intervals(answers.where(chosen))
 
-    resampled = class_figures(confusions[:, 0])
-    called = np.sum(scores["confusion"], axis=0)
+    resampled = class_figures(tallies[:, 0])
+    called = answers.called.sum(axis=0)
     for index, row in enumerate(scores["per_class"].values()):
         others = scores["images"] - row["images"]
         totals = {"precision": called[index], "recall": row["images"], "specificity": others}
-        pair = (answers.truth == index, answers.probabilities[:, index])
+        pair = (answers.present[:, index], answers.probabilities[:, index])
         enough = min(row["images"], others) >= FEW  # resampling a handful shows no real spread
         row["intervals"] = {
             **{k: share_interval(row[k], n, resampled[k][:, index]) for k, n in totals.items()},
@@ -60,13 +62,14 @@ def summarise(answers: Answers, by: Sequence[str] = ()) -> dict[str, Any]:
 
 
 def headline_intervals(
-    accuracy: float, images: int, confusions: np.ndarray
+    accuracy: float, images: int, tallies: np.ndarray, multi_label: bool
 ) -> dict[str, Interval | None]:
-    """Intervals for the mean over runs, from resamples x runs x classes x classes."""
-    resampled = {name: values.mean(axis=1) for name, values in headline(confusions).items()}
+    """Intervals for the mean over runs, from a tally for each resample and run."""
+    resampled = {name: values.mean(axis=1) for name, values in headline(tallies).items()}
     intervals = {name: percentile_interval(values) for name, values in resampled.items()}
-    for name in ("accuracy", "weighted_recall"):  # they are one figure
-        intervals[name] = share_interval(accuracy, images, resampled[name])
+    intervals["accuracy"] = share_interval(accuracy, images, resampled["accuracy"])
+    if not multi_label:  # then they are one figure
+        intervals["weighted_recall"] = intervals["accuracy"]
     return intervals
 
 
@@ -78,7 +81,7 @@ def cautions(answers: Answers) -> list[str]:
             f"The model met {seen:,} of these {len(answers.seen):,} images, or their eye or "
             "patient, in training. Only the unseen ones say how it does on new patients."
         )
-    sizes = np.bincount(answers.truth, minlength=len(answers.classes))
+    sizes = answers.present.sum(axis=0)
     if small := [
         f"{name} ({n})" for name, n in zip(answers.classes, sizes, strict=True) if 0 < n < FEW
     ]:
@@ -96,7 +99,7 @@ def cautions(answers: Answers) -> list[str]:
 
 def unpredicted(who: str, runs: Iterable[Answers]) -> list[str]:
     """A caution if a class has images and no predictions, which leaves its precision undefined."""
-    missed = {run.classes[c] for run in runs for c in np.setdiff1d(run.truth, run.predicted)}
+    missed = {c for run in runs for c in run.names(run.present.any(0) & ~run.called.any(0))}
     if not missed:
         return []
     return [
@@ -133,19 +136,18 @@ def _few_valued_columns(samples: list[Sample]) -> list[str]:
 def _scores_by(answers: Answers, column: str) -> dict[str, Any]:
     found = {}
     for indices in _values(answers.samples, column):
-        part = answers.where(np.isin(np.arange(len(answers.truth)), indices))
+        part = answers.where(np.isin(np.arange(len(answers.samples)), indices))
         found[part.samples[0].columns[column] or "(empty)"] = _with_intervals(part)
     return dict(sorted(found.items()))
 
 
 def _with_intervals(answers: Answers) -> dict[str, Any]:
-    classes, images = len(answers.classes), len(answers.truth)
-    figures = headline(confusion_matrix(answers.truth, answers.predicted, classes))
-    confusions = Bootstrap(answers.groups).confusions(
-        answers.truth, answers.predicted[None], classes
-    )
+    images, figures = len(answers.samples), headline(tally(answers))
+    tallies = Bootstrap(answers.groups).sums(marks([answers]))
     return {
         "images": images,
         **{name: plain(value) for name, value in figures.items()},
-        "intervals": headline_intervals(float(figures["accuracy"]), images, confusions),
+        "intervals": headline_intervals(
+            float(figures["accuracy"]), images, tallies, answers.multi_label
+        ),
     }

@@ -3,6 +3,8 @@
 import numpy as np
 from PIL import Image
 
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+
 _STEP = 2  # every second pixel is enough to find the edge
 
 
@@ -25,12 +27,13 @@ def field_of_view(image: Image.Image) -> tuple[int, int, int, int]:
     return int(columns[0]) * _STEP, int(rows[0]) * _STEP, right, bottom
 
 
-def field_square(image: Image.Image, size: int) -> Image.Image:
-    """The whole field of view, as large as fits, in the middle of a black square."""
+def field_square(image: Image.Image, size: int) -> tuple[Image.Image, Box]:
+    """The whole field of view, as large as fits, in a black square; and what the square covers."""
     left, top, right, bottom = box = field_of_view(image)
     scale = size / max(right - left, bottom - top)
     width, height = (max(1, round(side * scale)) for side in (right - left, bottom - top))
     square = Image.new("RGB", (size, size))
     corner = ((size - width) // 2, (size - height) // 2)
     square.paste(image.resize((width, height), Image.Resampling.BICUBIC, box), corner)
-    return square
+    x, y = left - corner[0] / scale, top - corner[1] / scale
+    return square, (x, y, x + size / scale, y + size / scale)

@@ -1,15 +1,26 @@
 """The one path from an image to a model's input, for training, evaluation and prediction."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from swinecat.images import quality
 from swinecat.images.decode import Source, decode
-from swinecat.images.field import field_square
+from swinecat.images.field import Box, field_square
 
 Crop = Literal["centre", "field"]
+
+_CHECKED_SIZE = 2 * quality.SIZE
+
+
+class Framed(NamedTuple):
+    """A photograph as a model sees it."""
+
+    pixels: np.ndarray  # size x size x 3, RGB, uint8. Normalisation is part of the model.
+    box: Box  # what they cover, in fractions of the upright photograph's width and height
+    strains: np.ndarray  # how near it is to failing each check of quality
 
 
 @dataclass(frozen=True)
@@ -32,13 +43,28 @@ class Framing:
         return round(self.size * 256 / 224)
 
     def pixels(self, source: Source) -> np.ndarray:
-        """The model's input: size x size x 3, RGB, uint8. Normalisation is part of the model."""
-        image = decode(source, self.short_side)
-        return np.asarray(
-            self._centre(image) if self.crop == "centre" else field_square(image, self.size)
-        )
+        """The model's input alone."""
+        return np.asarray(self._square(decode(source, self.short_side))[0])
 
-    def _centre(self, image: Image.Image) -> Image.Image:
+    def frame(self, source: Source) -> Framed:
+        image = decode(source, self.short_side)
+        square, box = self._square(image)
+        # Quality is judged on the whole field at one size, whatever the model sees.
+        field = square
+        if self.size < _CHECKED_SIZE:
+            field = Image.fromarray(Framing("field", _CHECKED_SIZE).pixels(source))
+        elif self.crop != "field":
+            field = field_square(image, _CHECKED_SIZE)[0]
+        if field.width % quality.SIZE:
+            field = field.resize((_CHECKED_SIZE, _CHECKED_SIZE), Image.Resampling.BICUBIC)
+        strains = quality.strains(np.asarray(field.reduce(field.width // quality.SIZE)))
+        left, top, right, bottom = np.divide(box, image.size * 2).tolist()
+        return Framed(np.asarray(square), (left, top, right, bottom), strains)
+
+    def _square(self, image: Image.Image) -> tuple[Image.Image, Box]:
+        return self._centre(image) if self.crop == "centre" else field_square(image, self.size)
+
+    def _centre(self, image: Image.Image) -> tuple[Image.Image, Box]:
         # The resize and the crop are one step, on the pixel grid that two steps would give.
         spans = []
         for length in image.size:
@@ -47,4 +73,4 @@ class Framing:
             spans.append((start * length / scaled, (start + self.size) * length / scaled))
         (left, right), (top, bottom) = spans
         box = (left, top, right, bottom)
-        return image.resize((self.size, self.size), Image.Resampling.BILINEAR, box)
+        return image.resize((self.size, self.size), Image.Resampling.BILINEAR, box), box

@@ -7,11 +7,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from swinecat.errors import SwinecatError
 from swinecat.files import write_text
 from swinecat.images.preprocess import Framing
+from swinecat.images.quality import CHECKS
+from swinecat.inference.trust import Trust
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 GRAPH = "model.onnx"
 WEIGHTS = "model.safetensors"
@@ -32,15 +36,21 @@ class Manifest:
     history: list[dict[str, float]] = field(default_factory=list)
     metrics: dict[str, Any] = field(default_factory=dict)
     split: dict[str, Any] = field(default_factory=dict)
+    trust: Trust = field(default_factory=Trust)
 
     @property
     def framing(self) -> Framing:
         return Framing(self.preprocessing["crop"], self.preprocessing["size"])
 
     @property
+    def trained_on(self) -> set[str]:
+        """The checksums of the images in these weights, or behind a model that they came from."""
+        return {*self.split.get("train", ()), *self.split.get("inherited", ())}
+
+    @property
     def seen(self) -> set[str]:
-        """The checksums of the images that shaped this model, or one that it started from."""
-        return {key for part in ("train", "val", "inherited") for key in self.split.get(part, ())}
+        """Those, and the images that chose its epoch or its thresholds."""
+        return self.trained_on.union(self.split.get("val", ()))
 
     def save(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -65,13 +75,18 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
         check_version(fields["format_version"], FORMAT_VERSION, folder)
+        if fields["format_version"] == 1:
+            fields["preprocessing"]["local_contrast"] = False
+            fields["trust"] = {}
+        fields["trust"] = Trust(**fields["trust"])
         manifest = Manifest(**{name: fields[name] for name in Manifest.__dataclass_fields__})
         names = manifest.classes
         if not (manifest.framing and manifest.graph["sha256"] and manifest.architecture["name"]):
             raise ValueError("an empty field")
         if not all(isinstance(name, str) for name in names) or len(set(names)) != len(names):
             raise ValueError("the classes are not distinct names")
-    except (ValueError, KeyError, TypeError) as error:
+        manifest.trust.judge(np.full((1, len(names)), 0.5), np.zeros((1, len(CHECKS))))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise damaged(folder / MANIFEST, repr(error)) from error
     return manifest
 

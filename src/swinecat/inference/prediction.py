@@ -1,9 +1,9 @@
 """The answer for one image."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-Status = Literal["ok", "error"]
+Status = Literal["ok", "uncertain", "rejected", "error"]
 
 
 @dataclass(frozen=True)
@@ -12,11 +12,15 @@ class Prediction:
 
     Attributes:
         image: The path as given, or `<image N>` for the Nth input where it is not a file.
-        status: `ok`, or `error` where the image could not be read.
+        status: `ok`; `uncertain` where a person should look; `rejected` where it is no gradable
+            fundus photograph; `error` where it could not be read.
         label: The likeliest class.
         confidence: The probability of `label`.
         probabilities: Each class's probability, in the model's order.
-        reason: Why there is no answer. Then the three fields above are None.
+        reason: Why it was rejected or could not be read. Then the three fields above are None.
+        refer: Whether to refer the eye. None on error, or if the model has no healthy class.
+        caution: Why the answer is uncertain.
+        labels: From a multi-label model, every finding, the likeliest first.
     """
 
     image: str
@@ -25,3 +29,10 @@ class Prediction:
     confidence: float | None = None
     probabilities: dict[str, float] | None = None
     reason: str | None = None
+    refer: bool | None = None
+    caution: str | None = None
+    labels: list[str] | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields, without `labels` where there are none."""
+        return {k: v for k, v in vars(self).items() if k != "labels" or v is not None}

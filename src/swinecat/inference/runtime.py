@@ -42,7 +42,8 @@ class Runtime:
             # where that is switched off.
             plain = options | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
             compiled = core.compile_model(model, "CPU", plain)
-        self.outputs = compiled.output(0).shape[1]
+        self.classes = compiled.output(0).shape[1]
+        self.has_maps = len(compiled.outputs) > 1
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(self.streams):
             self._idle.put(compiled.create_infer_request())
@@ -52,9 +53,13 @@ class Runtime:
             self(np.zeros((image_size, image_size, 3), np.uint8))
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
-        """Each class's probability for one image's pixels."""
+        """Each class's probability for one image's pixels, before calibration."""
+        return self.outputs(pixels)[0]
+
+    def outputs(self, pixels: np.ndarray) -> list[np.ndarray]:
+        """The probabilities and, if the graph has them, the maps: rows x columns x classes."""
         request = self._idle.get()
         try:
-            return request.infer([pixels[None]])[0][0]
+            return [output[0] for output in request.infer([pixels[None]]).to_tuple()]
         finally:
             self._idle.put(request)

@@ -37,8 +37,14 @@ def _create(name: str, pretrained: bool, options: dict[str, Any]) -> nn.Module:
     if pretrained:
         shape = {"num_classes": model.num_classes, "in_chans": options.get("in_chans", 3)}
         swin = timm_model(f"{_SWIN_T}.{tag}", pretrained=True, **shape)
-        gates = {key: value for key, value in model.state_dict().items() if ".eca." in key}
-        model.load_state_dict(swin.state_dict() | gates)
+        theirs = swin.state_dict()
+        if model.num_features != swin.num_features:  # with fewer stages, the last norm is new
+            theirs = {k: v for k, v in theirs.items() if not k.startswith(("norm.", "head."))}
+        own = model.state_dict()
+        fresh = [key for key in own if ".eca." in key or key.startswith(("norm.", "head."))]
+        model.load_state_dict(
+            {key: own[key] for key in fresh} | {k: theirs[k] for k in own.keys() & theirs}
+        )
     model.pretrained_cfg = model.default_cfg = default_cfgs[name].cfgs[tag].to_dict()
     return model
 

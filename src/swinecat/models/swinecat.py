@@ -145,12 +145,13 @@ class SwinECAT(nn.Module):
         in_chans: int = 3,
         width: int = 96,
         depths: Sequence[int] = (2, 2, 6, 2),
-        heads: Sequence[int] = (3, 6, 12, 24),
+        heads: Sequence[int] | None = None,
         window: int = 7,
         patch: int = 4,
         eca: bool = True,
     ) -> None:
         super().__init__()
+        heads = heads or [3 * 2**stage for stage in range(len(depths))]
         self.num_classes = num_classes
         self.num_features = self.head_hidden_size = width * 2 ** (len(depths) - 1)
         self.patch_embed = PatchEmbedding(in_chans, width, patch)

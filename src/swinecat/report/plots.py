@@ -19,6 +19,8 @@ from swinecat.evaluation.answers import Answers
 from swinecat.evaluation.arithmetic import ratio
 from swinecat.evaluation.comparison import History
 from swinecat.evaluation.roc import auroc, roc_curve
+from swinecat.evaluation.screening import calibration_bins
+from swinecat.inference.trust import Verdicts
 
 # Paul Tol's muted scheme, which readers with colour blindness can tell apart.
 _COLOURS = "#332288 #CC6677 #117733 #88CCEE #882255 #DDCC77 #44AA99 #AA4499 #999933".split()  # noqa: SIM905
@@ -126,16 +128,14 @@ def confusion_matrices(confusions: Mapping[str, np.ndarray], classes: Sequence[s
 def roc_curves(runs: Mapping[str, Sequence[Answers]]) -> Figure:
     """Each class against the rest. Runs are averaged at each false positive rate."""
     first = next(iter(runs.values()))[0]
-    scored = [
-        c for c in range(len(first.classes)) if 0 < (first.truth == c).sum() < len(first.truth)
-    ]
+    scored = np.flatnonzero(first.present.any(axis=0) & ~first.present.all(axis=0)).tolist()
     legend_columns = math.ceil(len(scored) / 20) or 1
     figure, panels = _grid(len(runs), (3.2, 3.3), (2.4 * legend_columns, 0.0))
     grid = np.linspace(0, 1, 401) ** 2  # finest where screening works
     for axes, (name, answers) in zip(panels, runs.items(), strict=True):
         areas = []
         for index in scored:
-            pairs = [(run.truth == index, run.probabilities[:, index]) for run in answers]
+            pairs = [(run.present[:, index], run.probabilities[:, index]) for run in answers]
             rates = np.mean([np.interp(grid, *roc_curve(*pair)) for pair in pairs], axis=0)
             areas.append(np.mean([auroc(*pair) for pair in pairs]))
             dashes = ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
@@ -154,4 +154,29 @@ def roc_curves(runs: Mapping[str, Sequence[Answers]]) -> Figure:
         labels = [_short(first.classes[index]) for index in scored]
         lines = panels[0].lines[: len(scored)]
         figure.legend(lines, labels, loc="outside right center", ncols=legend_columns)
+    return figure
+
+
+@_style()
+def trust_curves(answers: Answers, verdicts: Verdicts, error_rate: float | None) -> Figure:
+    """Risk against coverage as the doubt that is allowed grows, and the reliability diagram."""
+    figure, (risk, reliability) = _grid(2, (3.6, 3.2), (0.2, 0.0))
+    answered = np.flatnonzero(verdicts.status != "rejected")
+    wrong = ~answers.correct[answered[verdicts.doubt[answered].argsort()]]
+    taken = np.arange(1, len(wrong) + 1)
+    risk.plot(taken / len(answers.samples), wrong.cumsum() / taken, color=_COLOURS[0])
+    if error_rate:
+        risk.axhline(error_rate, color="#999999", linestyle=":", label="Error rate that was set")
+    if (ok := verdicts.status == "ok").any():
+        point = ok.mean(), 1 - answers.correct[ok].mean()
+        risk.plot(*point, "o", color=_COLOURS[1], clip_on=False, label="The answers marked ok")
+    if error_rate or ok.any():
+        risk.legend(loc="upper left")
+    risk.set(title="Risk and coverage", xlim=(0, 1), ylim=(0, None))
+    risk.set(xlabel="Share of images answered, surest first", ylabel="Share of those wrong")
+
+    images, confidence, hits = calibration_bins(answers).sum(axis=0)
+    reliability.plot([0, 1], [0, 1], ":", color="#999999", linewidth=0.8)
+    reliability.plot(ratio(confidence, images), ratio(hits, images), "o-", color=_COLOURS[0])
+    reliability.set(title="Calibration", xlabel="Confidence", ylabel="Share right")
     return figure

@@ -13,7 +13,7 @@ from swinecat.errors import SwinecatError
 from swinecat.files import replacing
 from swinecat.inference.manifest import CHECKPOINT, check_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SECONDS_BETWEEN_SAVES = 120
 
 Tensors = dict[str, Tensor]

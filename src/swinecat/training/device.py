@@ -1,6 +1,8 @@
 """Where training runs, and at what precision."""
 
+import ctypes
 import os
+import platform
 from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
@@ -24,6 +26,7 @@ class Device:
             self.name, self.bfloat16 = "mps", False
         else:
             self.name, self.bfloat16 = "cpu", torch.cpu._is_avx512_bf16_supported()
+            _keep_freed_memory()
         # A CPU is no faster with more images at once, and they cost memory.
         self.images_at_once = 8 if self.name == "cpu" else 64
 
@@ -35,6 +38,13 @@ class Device:
 
     def pixels(self, store: PixelStore, indices: np.ndarray) -> Tensor:
         return torch.from_numpy(store.batch(indices)).to(self.name)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back at once, and faulting them in again takes a fifth of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        for threshold in (-1, -3):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+            ctypes.CDLL(None).mallopt(threshold, 2**30)
 
 
 def batches(indices: np.ndarray, size: int) -> list[np.ndarray]:

@@ -4,20 +4,18 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from swinecat.data import edid
 from swinecat.data.prepared import Prepared, prepare_folds
 from swinecat.data.samples import Sample
 from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
-from swinecat.evaluation.answers import Answers
+from swinecat.evaluation.answers import Answers, joined
 from swinecat.evaluation.comparison import Entrant
 from swinecat.evaluation.predictions import read_probabilities
 from swinecat.inference.manifest import Manifest
 from swinecat.progress import log
-from swinecat.training.earlier import continues
-from swinecat.training.recipes import Settings
+from swinecat.training.earlier import continues, earlier_recipe
+from swinecat.training.recipes import Recipe, Settings
 from swinecat.training.run import PREDICTIONS, describe, fit, held_out, private_folder
 from swinecat.training.start import Start
 
@@ -57,7 +55,9 @@ def run_experiment(
     overwrite: bool,
 ) -> Experiment:
     """Train each architecture for each seed and fold, going on from whatever is in `out`."""
-    starts = _checked_starts(settings, names)
+    # An experiment that is going on keeps its recipe, so that all its runs can be compared.
+    begun = () if overwrite else map(earlier_recipe, sorted(out.glob("runs/*/")))
+    starts = _checked_starts(settings, names, next(filter(None, begun), None))
     out.mkdir(parents=True, exist_ok=True)
     with closing(PixelStore([sample.path for sample in samples], starts[0].framing, out)) as store:
         splits = prepare_folds(samples, store, settings.split, settings.seed, folds)
@@ -80,7 +80,7 @@ def run_experiment(
             if arch == name and all(run.folder in manifests for run in of_seed)
         }
         if own := [manifests[run.folder] for of_seed in finished.values() for run in of_seed]:
-            answers = {seed: _answers(of_seed) for seed, of_seed in finished.items()}
+            answers = {seed: _answers(of_seed, manifests) for seed, of_seed in finished.items()}
             histories = [manifest.history for manifest in own]
             entrants.append(Entrant(name, own[0].architecture["parameters"], answers, histories))
     labels = (sample.labels[0] for sample in splits[0].samples)
@@ -90,8 +90,10 @@ def run_experiment(
     )
 
 
-def _checked_starts(settings: Settings, names: list[str | None]) -> list[Start]:
-    starts = [Start.of(replace(settings, arch=name)) for name in dict.fromkeys(names)]
+def _checked_starts(
+    settings: Settings, names: list[str | None], recipe: Recipe | None
+) -> list[Start]:
+    starts = [Start.of(replace(settings, arch=name), recipe) for name in dict.fromkeys(names)]
     problems = {}
     for start in starts:
         try:
@@ -130,20 +132,14 @@ def _train(runs: list[Run], *, resume: bool) -> tuple[dict[Path, Manifest], dict
     return manifests, failures
 
 
-def _answers(runs: list[Run]) -> Answers:
+def _answers(runs: list[Run], manifests: dict[Path, Manifest]) -> Answers:
     """One seed's answers: with folds, each image's from the fold that held it out."""
     parts = []
     for run in runs:
-        source, images = (
-            private_folder(run.folder) / PREDICTIONS,
-            len(run.data.indices(run.data.scored_part)),
-        )
-        parts.append(
-            held_out(run.start, run.data, read_probabilities(source, images, len(run.data.classes)))
-        )
-    arrays = zip(*((p.truth, p.probabilities, p.groups, p.seen) for p in parts), strict=True)
-    samples = [sample for part in parts for sample in part.samples]
-    return Answers(parts[0].classes, samples, *map(np.concatenate, arrays))
+        shape = len(run.data.indices(run.data.scored_part)), len(run.data.classes)
+        probabilities = read_probabilities(private_folder(run.folder) / PREDICTIONS, *shape)
+        parts.append(held_out(run.start, run.data, probabilities, manifests[run.folder].trust))
+    return joined(parts)
 
 
 def _facts(settings: Settings, splits: list[Prepared], seeds: int) -> dict[str, str]:

@@ -13,6 +13,7 @@ from swinecat.data.prepared import Prepared
 from swinecat.files import replacing
 from swinecat.inference.manifest import read_manifest
 from swinecat.inference.runtime import Runtime
+from swinecat.inference.trust import Trust
 from swinecat.models.classifier import Classifier
 from swinecat.models.swinecat import SwinECAT
 from swinecat.parallel import ordered_map
@@ -69,7 +70,7 @@ def _describe(graph: bytes, precision: str) -> dict[str, Any]:
 
 
 def run_graph(graph: bytes, data: Prepared, indices: np.ndarray) -> np.ndarray:
-    """The probabilities that `predict` will give for some of the images."""
+    """The graph's probabilities for some of the images, before calibration."""
     runtime = Runtime(graph, data.store.framing.size)
     rows = ordered_map(lambda index: runtime(data.store.batch([index])[0]), indices)
     return np.stack(list(track(rows, "Running the graph", len(indices))))
@@ -79,8 +80,13 @@ def export(folder: Path, target: Path) -> None:
     """Write a float graph that carries its classes and preprocessing as metadata."""
     manifest = read_manifest(folder)
     model = load_classifier(folder, manifest)
-    graph = to_onnx(model, manifest.framing.size, any_size=isinstance(model.network, SwinECAT))
-    notes = {"classes": manifest.classes, "preprocessing": manifest.preprocessing}
+    any_size = isinstance(model.network, SwinECAT)
+    graph = to_onnx(model, manifest.framing.size, manifest.trust, any_size=any_size)
+    notes = {
+        "classes": manifest.classes,
+        "preprocessing": manifest.preprocessing,
+        "thresholds": manifest.trust.thresholds,
+    }
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in notes.items()})
     with replacing(target) as draft:
         draft.write_bytes(graph.SerializeToString())
@@ -88,8 +94,10 @@ def export(folder: Path, target: Path) -> None:
 
 def _serialise(model: Classifier, data: Prepared) -> bytes:
     log.info("Exporting the graph")
-    graph = to_onnx(model, data.store.framing.size)
-    if isinstance(model.network, SwinECAT):
+    ours = isinstance(model.network, SwinECAT)
+    uncalibrated = Trust(thresholds=[0.5] * len(data.classes) if data.multi_label else None)
+    graph = to_onnx(model, data.store.framing.size, uncalibrated, maps=ours)
+    if ours:
         keep_in_graph(graph, model)
     return graph.SerializeToString()
 

@@ -8,22 +8,43 @@ import torch
 from torch import Tensor, nn
 
 from swinecat.errors import SwinecatError
+from swinecat.inference.trust import Trust
 from swinecat.models.classifier import Classifier
 
 _OPSET = 20  # the first with GELU as one operator
 
 
-class _Probabilities(nn.Module):
-    def __init__(self, model: Classifier) -> None:
+class Outputs(nn.Module):
+    """A model's probabilities and, if asked, each class's logit at each place."""
+
+    offsets: Tensor
+
+    def __init__(self, model: Classifier, trust: Trust, maps: bool) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.trust, self.maps = model, trust, maps
+        self.register_buffer("offsets", torch.tensor(trust.offsets or 0.0), persistent=False)
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        return self.model(pixels).softmax(dim=1)
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        maps = self.model.maps(pixels) if self.maps else None
+        logits = self.model(pixels) if maps is None else maps.float().mean(dim=(1, 2))
+        logits = logits.float() / self.trust.temperature + self.offsets
+        scores = logits.sigmoid() if self.trust.multi_label else logits.softmax(dim=1)
+        return (scores,) if maps is None else (scores, maps)
 
 
-def to_onnx(model: Classifier, size: int, *, any_size: bool = False) -> onnx.ModelProto:
-    """The graph from `pixels` to `probabilities`, for any batch size. `model` is on the CPU."""
+def to_onnx(
+    model: Classifier,
+    size: int,
+    trust: Trust | None = None,
+    *,
+    any_size: bool = False,
+    maps: bool = False,
+) -> onnx.ModelProto:
+    """The graph from `pixels` to `probabilities`, for any batch size. `model` is on the CPU.
+
+    Args:
+        trust: The calibration to build in, and whether the model is multi-label.
+    """
     axes = {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"}
     # The tracer takes a length of 1 for a constant, so every stage must have several windows.
     shape = (2, 482, 514, 3) if any_size else (2, size, size, 3)
@@ -36,10 +57,10 @@ def to_onnx(model: Classifier, size: int, *, any_size: bool = False) -> onnx.Mod
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
-                _Probabilities(model).eval(),
+                Outputs(model, trust or Trust(), maps).eval(),
                 (torch.zeros(shape, dtype=torch.uint8),),
                 input_names=["pixels"],
-                output_names=["probabilities"],
+                output_names=["probabilities", "maps"][: 1 + maps],
                 dynamic_shapes=(axes,),
                 opset_version=_OPSET,
                 verbose=False,

@@ -1,25 +1,27 @@
 """Fine-tuning every weight."""
 
 import math
+import re
+import time
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from swinecat.data.prepared import Prepared
 from swinecat.errors import SwinecatError
 from swinecat.models.classifier import Classifier
 from swinecat.progress import log, track
-from swinecat.training.augment import augment
+from swinecat.text import duration
 from swinecat.training.checkpoint import Checkpoint, Tensors
 from swinecat.training.device import Device, batches
-from swinecat.training.probe import class_weights
+from swinecat.training.objective import Objective
 from swinecat.training.recipes import FineTuning
 
 _WARM_UP = 0.1
+_NEW = re.compile(r"^finder\.|\.eca\.|^model\.network\.norm\.")  # besides the head
 
 
 @dataclass
@@ -55,20 +57,11 @@ class FineTuner:
     ) -> None:
         self.model, self.data, self.plan, self.seed = model, data, plan, seed
         self.device, self.checkpoint = device, checkpoint
-        matrices = [weight for weight in model.parameters() if weight.ndim > 1]
-        rest = [weight for weight in model.parameters() if weight.ndim <= 1]
+        self.objective = Objective(model, data, plan).to(device.name)
+        # A checkpoint knows a weight by its place in this list.
+        self.weights = sorted(self.objective.parameters(), key=lambda weight: weight.ndim <= 1)
         # With no decay, AdamW is Adam.
-        decayed: dict[str, Any] = {"params": matrices, "weight_decay": plan.weight_decay}
-        self.optimiser = torch.optim.AdamW(
-            [decayed, {"params": rest}],
-            plan.learning_rate,
-            weight_decay=0,
-            fused=True,
-        )
-        self.class_weights = None
-        if plan.balanced:
-            targets = torch.from_numpy(data.targets[data.indices("train")])
-            self.class_weights = class_weights(targets, len(data.classes)).to(device.name)
+        self.optimiser = torch.optim.AdamW(self._groups(), plan.learning_rate, fused=True)
         self.progress = Progress()
         self.best: Tensors = {}
         # A batch may go through in pieces, unless a layer needs the whole batch's statistics.
@@ -78,6 +71,8 @@ class FineTuner:
     def run(self) -> list[dict[str, float]]:
         """Train, leave the kept epoch's weights in the model, and return each epoch's figures."""
         self._restore()
+        if self.device.name == "cpu":
+            self._forecast()
         while (
             len(self.progress.history) < self.plan.epochs
             and self.progress.epochs_since_best != self.plan.patience
@@ -96,12 +91,11 @@ class FineTuner:
         order = random.permutation(self.data.indices("train"))
         steps = batches(order, self.plan.batch_size)
         step_seeds = random.integers(2**62, size=len(steps))
-        self.model.train()
+        self.objective.train()
         todo = range(progress.step, len(steps))
         for step in track(todo, f"Epoch {epoch}", len(todo)):
             torch.manual_seed(int(step_seeds[step]))
-            if self.plan.annealed:
-                self._anneal((epoch - 1 + (step + 0.5) / len(steps)) / self.plan.epochs)
+            self._set_rate((epoch - 1 + (step + 0.5) / len(steps)) / self.plan.epochs)
             loss, right = self._learn(steps[step])
             progress.step, progress.loss = step + 1, progress.loss + loss
             progress.right += right
@@ -127,47 +121,83 @@ class FineTuner:
             *figures.values(),
         )
 
-    def _anneal(self, done: float) -> None:
-        share = min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+    def _groups(self) -> list[dict[str, Any]]:
+        new = {*self.model.head.parameters()}
+        new |= {w for name, w in self.objective.named_parameters() if _NEW.search(name)}
+        return [
+            {
+                "params": [w for w in self.weights if (w.ndim > 1, w in new) == (decayed, fast)],
+                "weight_decay": self.plan.weight_decay * decayed,
+                "speed": self.plan.head_speed if fast else 1,
+            }
+            for fast in (False, True)
+            for decayed in (True, False)
+        ]
+
+    def _set_rate(self, done: float) -> None:
+        share = (
+            min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2) if self.plan.annealed else 1
+        )
         for group in self.optimiser.param_groups:
-            group["lr"] = self.plan.learning_rate * share
+            group["lr"] = self.plan.learning_rate * group["speed"] * share
 
     def _sums(self, indices: np.ndarray) -> Tensor:
-        """The summed loss and the count of right answers for some images."""
-        targets = torch.from_numpy(self.data.targets[indices]).to(self.device.name)
-        pixels = self.device.pixels(self.data.store, indices)
-        if self.plan.augmented and self.model.training:
-            pixels = augment(pixels)
-        with self.device.autocast():
-            logits = self.model(pixels)
-        loss = F.cross_entropy(logits.float(), targets, self.class_weights, reduction="sum")
-        return torch.stack([loss, (logits.argmax(dim=1) == targets).sum()])
+        """The loss and the right answers of some images. In training, their gradient is added."""
+        targets = torch.from_numpy(self.data.present[indices]).float().to(self.device.name)
+        lesson = self.objective.lesson(self.device.pixels(self.data.store, indices), targets)
+        total = torch.zeros(2, device=self.device.name)
+        for start in range(0, len(indices), self.piece):
+            with self.device.autocast():
+                sums = self.objective(lesson.rows(slice(start, start + self.piece)))
+            if sums.requires_grad:
+                (sums[0] / len(indices)).backward()
+            total += sums.detach()[1:]
+        return total
 
     def _learn(self, batch: np.ndarray) -> list[float]:
         self.optimiser.zero_grad()
-        total = torch.zeros(2, device=self.device.name)
-        for piece in batches(batch, self.piece):
-            sums = self._sums(piece)
-            (sums[0] / len(batch)).backward()
-            total += sums.detach()
+        total = self._sums(batch)
+        if self.plan.clipped:
+            torch.nn.utils.clip_grad_norm_(self.weights, 1)
         self.optimiser.step()
         return total.tolist()
 
     @torch.no_grad()
     def _validate(self) -> list[float]:
-        self.model.eval()
+        self.objective.eval()
         indices = self.data.indices("val")
-        sums = [self._sums(piece) for piece in batches(indices, self.device.images_at_once)]
+        sums = [self._sums(batch) for batch in batches(indices, self.device.images_at_once)]
         return (torch.stack(sums).sum(dim=0) / len(indices)).tolist()
+
+    def _forecast(self) -> None:
+        """Say how long the run will take, from a trial that leaves no trace in the model."""
+        train, statistics = self.data.indices("train"), [b.clone() for b in self.model.buffers()]
+        self.objective.train()
+        for _ in range(2):  # the first is slow, as kernels are chosen
+            started = time.perf_counter()
+            self._sums(train[: self.piece])
+        each = (time.perf_counter() - started) / len(train[: self.piece])
+        for buffer, saved in zip(self.model.buffers(), statistics, strict=True):
+            buffer.copy_(saved)
+        epoch = each * (len(train) + len(self.data.indices("val")) / 3)
+        left = self.plan.epochs - len(self.progress.history)
+        log.info(
+            "On this CPU, training will take %s %s (%s an epoch). "
+            "For a rougher model in minutes, use --recipe quick.",
+            "at most" if self.plan.patience else "about",
+            duration(epoch * left),
+            duration(epoch),
+        )
 
     def _save(self) -> None:
         moments = {
             f"{index}.{name}": value
-            for index, state in self.optimiser.state_dict()["state"].items()
-            for name, value in state.items()
+            for index, weight in enumerate(self.weights)
+            for name, value in self.optimiser.state.get(weight, {}).items()
         }
-        weights = self.model.state_dict()
-        self.checkpoint.save(asdict(self.progress), model=weights, best=self.best, adam=moments)
+        finder = self.objective.finder.state_dict() if self.objective.finder else {}
+        sets = {"model": self.model.state_dict(), "best": self.best, "finder": finder}
+        self.checkpoint.save(asdict(self.progress), adam=moments, **sets)
 
     def _restore(self) -> None:
         progress, sets = self.checkpoint.load()
@@ -175,11 +205,12 @@ class FineTuner:
             return
         self.progress, self.best = Progress(**progress), sets.get("best", {})
         self.model.load_state_dict(sets["model"])
-        saved = self.optimiser.state_dict()
+        if self.objective.finder:
+            self.objective.finder.load_state_dict(sets["finder"])
         for key, value in sets["adam"].items():
             index, name = key.split(".")
-            saved["state"].setdefault(int(index), {})[name] = value
-        self.optimiser.load_state_dict(saved)
+            weight = self.weights[int(index)]
+            self.optimiser.state[weight][name] = value.to(weight.device)
         log.info(
             "Resuming after %d epochs and %d steps", len(progress["history"]), progress["step"]
         )

@@ -10,6 +10,7 @@ from swinecat.models.classifier import Classifier
 from swinecat.progress import log, track
 from swinecat.training.checkpoint import Checkpoint
 from swinecat.training.device import Device, batches
+from swinecat.training.loss import class_weights, image_weights, losses
 
 _PENALTIES = (1000.0, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0)
 
@@ -22,13 +23,14 @@ def fit_head(model: Classifier, data: Prepared, device: Device, checkpoint: Chec
     spread = features[: len(train)].std(dim=0, correction=0)
     spread = spread.clamp(min=0.01 * spread.mean().item() + 1e-12)
     x_train, x_val = features.sub_(mean).div_(spread).split([len(train), len(val)])
-    y_train, y_val = (torch.from_numpy(data.targets[part]) for part in (train, val))
-    weights = class_weights(y_train, len(data.classes))
+    y_train, y_val = (torch.from_numpy(data.present[part]).float() for part in (train, val))
+    on_train, on_val = (image_weights(y, class_weights(y_train)) for y in (y_train, y_val))
 
     fits: list[tuple[float, Tensor, Tensor]] = []
     for penalty in track(_PENALTIES, "Fitting the head", len(_PENALTIES)):
-        weight, bias = logistic_regression(x_train, y_train, weights, penalty)
-        loss = F.cross_entropy(F.linear(x_val, weight, bias), y_val, weights).item()
+        weight, bias = logistic_regression(x_train, y_train, on_train, penalty, data.multi_label)
+        each = losses(F.linear(x_val, weight, bias), y_val, data.multi_label)
+        loss = float(each @ on_val / on_val.sum())
         if fits and loss > fits[-1][0]:
             break
         fits.append((loss, weight, bias))
@@ -39,25 +41,19 @@ def fit_head(model: Classifier, data: Prepared, device: Device, checkpoint: Chec
         model.head.bias.copy_(bias - (weight / spread) @ mean)
 
 
-def class_weights(targets: Tensor, classes: int) -> Tensor:
-    """Halfway to balance: rare classes get learned, at little cost in accuracy. The mean is 1."""
-    weights = torch.bincount(targets, minlength=classes).clamp(min=1) ** -0.5
-    return weights / weights[targets].mean()
-
-
 def logistic_regression(
-    x: Tensor, targets: Tensor, class_weight: Tensor, penalty: float
+    x: Tensor, targets: Tensor, image_weight: Tensor, penalty: float, multi_label: bool
 ) -> tuple[Tensor, Tensor]:
     """The weight and bias that minimise the summed loss + `penalty` x half the weight squared."""
-    weight = x.new_zeros(len(class_weight), x.shape[1], requires_grad=True)
-    bias = x.new_zeros(len(class_weight), requires_grad=True)
+    weight = x.new_zeros(targets.shape[1], x.shape[1], requires_grad=True)
+    bias = x.new_zeros(targets.shape[1], requires_grad=True)
     solver = torch.optim.LBFGS(
         [weight, bias], max_iter=300, history_size=10, line_search_fn="strong_wolfe"
     )
 
     def objective() -> Tensor:
         solver.zero_grad()
-        loss = F.cross_entropy(F.linear(x, weight, bias), targets, class_weight, reduction="sum")
+        loss = losses(F.linear(x, weight, bias), targets, multi_label) @ image_weight
         loss = (loss + penalty / 2 * weight.square().sum()) / len(x)
         loss.backward()
         return loss

@@ -1,5 +1,7 @@
 """The ways to train, and the settings of one run."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +19,9 @@ class FineTuning:
             With None, every epoch runs and the last is kept.
         annealed: Warm the rate up for a tenth of the run, then lower it along a cosine.
         balanced: Weight the loss in favour of rare classes.
+        planted: The share of healthy eyes that are given lesions, and so retinopathy.
+        head_speed: How much faster than the pretrained layers the new ones learn.
+        clipped: Keep the gradient's norm to 1.
     """
 
     learning_rate: float = 1e-5
@@ -27,6 +32,9 @@ class FineTuning:
     annealed: bool = False
     augmented: bool = False
     balanced: bool = False
+    planted: float = 0.0
+    head_speed: float = 1.0
+    clipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Recipe:
 
     Attributes:
         own_levels: Normalise by the training images' mean and deviation, not by ImageNet's.
+        local_contrast: Normalise each pixel by its surroundings instead.
         fine_tuning: None to freeze the trunk and fit the head alone.
     """
 
@@ -42,6 +51,7 @@ class Recipe:
     imagenet_22k: bool
     own_levels: bool
     fine_tuning: FineTuning | None
+    local_contrast: bool = False
 
 
 RECIPES = {
@@ -53,13 +63,18 @@ RECIPES = {
         own_levels=False,
         fine_tuning=FineTuning(
             learning_rate=1e-4,
+            batch_size=16,
             patience=None,
-            epochs=8,
+            epochs=14,
             weight_decay=0.05,
             annealed=True,
             augmented=True,
             balanced=True,
+            planted=0.35,
+            head_speed=10,
+            clipped=True,
         ),
+        local_contrast=True,
     ),
 }
 
@@ -71,18 +86,27 @@ class Settings:
     Attributes:
         arch: None for `swinecat`, or for the architecture of `source`.
         source: A model folder to start from.
+        depths: Each stage's blocks, such as `2,2,4`, where our Swins are to be cut down.
         int8: Try for an int8 graph.
+        single_label: Leave out the images that have several labels.
+        healthy: The classes that need no referral, where their names don't say so.
     """
 
-    recipe: str = "quick"
+    recipe: str = "best"
     arch: str | None = None
     source: str | None = None
     split: str = "grouped"
     seed: int = 0
     epochs: int | None = None
     image_size: int | None = None
+    depths: str | None = None
     pretrained: bool = True
     int8: bool = True
+    single_label: bool = False
+    error_rate: float | None = None
+    sensitivity: float | None = None
+    prevalence: float | None = None
+    healthy: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:
@@ -91,6 +115,18 @@ class Settings:
             timm_name(self.arch)
         if self.source and not self.pretrained:
             raise SwinecatError("--from and --no-pretrained each choose the start. Give one.")
+        if self.depths and (self.source or self.arch not in (None, "swinecat", "swin")):
+            raise SwinecatError("--depths is for a new swinecat or swin, without --from.")
+        if self.depths and not re.fullmatch(r"[12],[12](,[1-6](,[12])?)?", self.depths):
+            raise SwinecatError(
+                "--depths gives the blocks in two to four stages, such as 2,2,4. "
+                "The most are the paper's, 2,2,6,2."
+            )
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        """The architecture's options that these settings change."""
+        return {"depths": list(map(int, self.depths.split(",")))} if self.depths else {}
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -8,13 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from swinecat.data.classes import in_order
+from swinecat.data.dataset import labelled
 from swinecat.data.prepared import Prepared, prepare
 from swinecat.data.samples import PARTS, Sample
 from swinecat.data.splits import write_split
 from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
 from swinecat.evaluation.answers import Answers
+from swinecat.evaluation.fitting import fit_trust, healthy_classes
 from swinecat.evaluation.predictions import write_predictions
+from swinecat.evaluation.screening import with_trust
 from swinecat.evaluation.summary import summarise
 from swinecat.files import remove_drafts, replacing
 from swinecat.inference.manifest import (
@@ -26,6 +30,7 @@ from swinecat.inference.manifest import (
     Manifest,
     read_manifest,
 )
+from swinecat.inference.trust import Trust
 from swinecat.models.classifier import Classifier
 from swinecat.progress import log
 from swinecat.report.model import write_report
@@ -34,12 +39,13 @@ from swinecat.training.device import Device
 from swinecat.training.earlier import (
     check_output,
     continues,
+    earlier_recipe,
     resumed_settings,
 )
 from swinecat.training.export import float_graph, run_graph, runtime_graph
 from swinecat.training.loop import FineTuner
 from swinecat.training.probe import fit_head
-from swinecat.training.recipes import RECIPES, Settings
+from swinecat.training.recipes import Settings
 from swinecat.training.start import Start
 
 PREDICTIONS = "predictions.csv"
@@ -59,13 +65,17 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
 ) -> tuple[Manifest, dict[str, str]]:
-    """Train on singly labelled samples, with the `Settings` in `chosen`.
+    """Train with the `Settings` in `chosen`.
 
     Returns:
         The model's manifest, and the reason for each file that could not be read.
     """
     check_output(out, resume, overwrite)
-    start = Start.of(resumed_settings(out, chosen) if resume else Settings(**chosen))
+    settings = resumed_settings(out, chosen) if resume else Settings(**chosen)
+    samples = labelled(samples, single=settings.single_label)
+    if settings.healthy:  # a misspelt name must not come to light after hours
+        healthy_classes(in_order(c for sample in samples for c in sample.labels), settings.healthy)
+    start = Start.of(settings, earlier_recipe(out) if resume else None)
     if start.source and start.source[0].resolve() == out.resolve():
         raise SwinecatError("--out is the --from model. Choose another --out.")
     start.check()
@@ -91,6 +101,7 @@ def describe(start: Start, data: Prepared) -> dict[str, Any]:
     return asdict(start.settings) | {
         "arch": start.architecture["name"],
         "image_size": start.framing.size,
+        "method": asdict(start.recipe),
         "source_graph": start.source and start.source[1].graph["sha256"],
         "data": data.fingerprint,
     }
@@ -108,11 +119,12 @@ def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
     for name in FOLDER_FILES:
         remove_drafts(out / name)
 
+    healthy = healthy_classes(data.classes, settings.healthy or start.healthy(data.classes))
     device = Device()
     model = start.model(data).to(device.name)
     log.info("Training %s with the %s recipe on %s", run["arch"], settings.recipe, device)
     history = []
-    if plan := RECIPES[settings.recipe].fine_tuning:
+    if plan := start.recipe.fine_tuning:
         plan = replace(plan, epochs=settings.epochs or plan.epochs)
         history = FineTuner(model, data, plan, settings.seed, device, checkpoint).run()
     else:
@@ -123,40 +135,59 @@ def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
     graph, graph_record = (
         runtime_graph(model, data, device) if settings.int8 else float_graph(model, data)
     )
-    answers = held_out(start, data, run_graph(graph, data, data.indices(data.scored_part)))
-    scores = summarise(answers)
+    val, scored = data.indices("val"), data.indices(data.scored_part)
+    raw_val, raw = np.split(run_graph(graph, data, np.concatenate([val, scored])), [len(val)])
+    strains = np.array(data.store.strains)
+    trust = fit_trust(
+        raw_val,
+        data.present[val],
+        strains[data.parts != "test"],
+        healthy,
+        data.multi_label,
+        settings.error_rate,
+        settings.sensitivity,
+    )
+    verdicts = trust.judge(raw, strains[scored])
+    answers = held_out(start, data, verdicts.probabilities, trust)
+    scores = with_trust(summarise(answers), answers, verdicts, trust, settings.prevalence)
     manifest = Manifest(
         classes=data.classes,
         architecture=start.architecture
         | {"parameters": sum(w.numel() for w in model.parameters())},
-        preprocessing=asdict(start.framing) | {"mean": model.mean, "std": model.std},
+        preprocessing=asdict(start.framing)
+        | {"mean": model.mean, "std": model.std, "local_contrast": model.local_contrast},
         graph=graph_record,
         recipe=_shareable(run, start),
         history=history,
         # A column's values can name a site or a person.
         metrics={data.scored_part: {k: v for k, v in scores.items() if k != "by"}},
         split=_split_record(data, start),
+        trust=trust,
     )
     private = private_folder(out)
     write_split(data.samples, data.parts, private / "split.csv")
-    write_predictions(answers, private / PREDICTIONS)
+    write_predictions(answers, verdicts, private / PREDICTIONS)
     title = f"{private.stem} on its {'test' if data.scored_part == 'test' else 'validation'} images"
-    write_report(private / "report.html", title, manifest, answers, scores, private / PREDICTIONS)
+    write_report(
+        private / "report.html", title, manifest, answers, verdicts, scores, private / PREDICTIONS
+    )
     _write_folder(out, model, graph, manifest)
     return manifest
 
 
-def held_out(start: Start, data: Prepared, probabilities: np.ndarray) -> Answers:
+def held_out(start: Start, data: Prepared, probabilities: np.ndarray, trust: Trust) -> Answers:
     """The answers for the test part, marked where the model has met the eye before."""
     scored = data.indices(data.scored_part)
     met = (data.parts != data.scored_part) | np.isin(data.store.checksums, list(start.seen))
     return Answers(
         data.classes,
         [data.samples[index] for index in scored],
-        data.targets[scored],
+        data.present[scored],
         probabilities,
+        trust.called(probabilities),
         data.groups[scored],
         np.isin(data.groups[scored], data.groups[met]),
+        data.multi_label,
     )
 
 

@@ -13,7 +13,7 @@ from swinecat.images.preprocess import Framing
 from swinecat.inference.manifest import Manifest, model_folder, read_manifest
 from swinecat.models.classifier import Classifier
 from swinecat.models.registry import build, size_options
-from swinecat.training.recipes import RECIPES, Settings
+from swinecat.training.recipes import RECIPES, Recipe, Settings
 from swinecat.training.weights import load_classifier
 
 
@@ -22,17 +22,20 @@ class Start:
     """A model to train, before the data's classes are known."""
 
     settings: Settings
+    recipe: Recipe
     architecture: dict[str, Any]
     framing: Framing
     source: tuple[Path, Manifest] | None
 
     @classmethod
-    def of(cls, settings: Settings) -> "Start":
+    def of(cls, settings: Settings, recipe: Recipe | None = None) -> "Start":
+        """`recipe` is for a run that began when the settings' recipe meant something else."""
+        recipe = recipe or RECIPES[settings.recipe]
         if settings.source is None:
             name = settings.arch or "swinecat"
-            framing = Framing(RECIPES[settings.recipe].crop, settings.image_size or 224)
-            architecture = {"name": name, "options": size_options(name, framing.size)}
-            return cls(settings, architecture, framing, None)
+            framing = Framing(recipe.crop, settings.image_size or 224)
+            options = size_options(name, framing.size) | settings.shape
+            return cls(settings, recipe, {"name": name, "options": options}, framing, None)
         folder = model_folder(settings.source)
         manifest = read_manifest(folder)
         name, framing = manifest.architecture["name"], manifest.framing
@@ -42,12 +45,20 @@ class Start:
             if "img_size" in manifest.architecture["options"]:
                 raise SwinecatError(f"A {name} keeps its image size. Leave out --image-size.")
             framing = Framing(framing.crop, settings.image_size or framing.size)
-        return cls(settings, manifest.architecture, framing, (folder, manifest))
+        return cls(settings, recipe, manifest.architecture, framing, (folder, manifest))
 
     @property
     def seen(self) -> set[str]:
         """The checksums of the images that the starting weights have already met."""
         return self.source[1].seen if self.source else set()
+
+    def healthy(self, classes: list[str]) -> list[str]:
+        """Those of `classes` that the source does not refer."""
+        if not self.source:
+            return []
+        manifest = self.source[1]
+        rows = match(classes, manifest.classes)
+        return [name for name, row in rows.items() if row in manifest.trust.healthy]
 
     def check(self) -> None:
         """Fail now, and not after the images are read, if the model can't be had."""
@@ -62,7 +73,7 @@ class Start:
                 "Choose another --image-size."
             ) from error
         plain_head = getattr(model.head, "bias", None) is not None
-        if not plain_head and not RECIPES[self.settings.recipe].fine_tuning:
+        if not plain_head and not self.recipe.fine_tuning:
             raise SwinecatError(
                 f"The head of {self.architecture['name']} is not one linear layer, which the "
                 f"{self.settings.recipe} recipe needs. Choose another --recipe."
@@ -75,16 +86,17 @@ class Start:
                 load_classifier(*self.source), self.source[1].classes, data.classes
             )
         network = self._network(len(data.classes))
-        if RECIPES[self.settings.recipe].own_levels:
+        if self.recipe.own_levels:
             return Classifier(network, *data.store.mean_and_std(data.indices("train")))
-        return Classifier(network, network.pretrained_cfg["mean"], network.pretrained_cfg["std"])
+        levels = network.pretrained_cfg
+        return Classifier(network, levels["mean"], levels["std"], self.recipe.local_contrast)
 
     def _network(self, classes: int) -> Any:
         return build(
             self.architecture["name"],
             classes,
             pretrained=self.settings.pretrained,
-            imagenet_22k=RECIPES[self.settings.recipe].imagenet_22k,
+            imagenet_22k=self.recipe.imagenet_22k,
             **self.architecture["options"],
         )
 

@@ -38,7 +38,7 @@ class Print:
 
 
 def take_print(image: Image.Image) -> Print:
-    rgb = np.asarray(field_square(image, SIZE))
+    rgb = np.asarray(field_square(image, SIZE)[0])
     retina = _retina(rgb)
     # Brightness, and not the green channel: it is what JPEG keeps best.
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)

@@ -1,0 +1,34 @@
+"""The images that a caller means, one by one."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+from PIL import Image
+
+from swinecat.images.decode import Source
+from swinecat.images.find import find_images
+
+
+def named(images: Source | Iterable[Source]) -> Iterator[tuple[str, Source]]:
+    """Each image with its name: its path, or `<image N>` where it is no file."""
+    for index, source in enumerate(_expand(images)):
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"<image {index}>"
+        yield name, source
+
+
+def _expand(images: Source | Iterable[Source]) -> Iterator[Source]:
+    if isinstance(images, str | bytes | os.PathLike | Image.Image) or (
+        isinstance(images, np.ndarray) and images.ndim != 4 and images.dtype.kind not in "OU"
+    ):
+        images = [images]
+    for source in images:
+        if isinstance(source, str | os.PathLike) and os.path.isdir(source):
+            yield from find_images(os.fspath(source))
+        else:
+            if isinstance(source, Image.Image):
+                # Lazy loading isn't safe across threads, nor once the caller closes the file.
+                with suppress(OSError, ValueError):
+                    source = source.copy()
+            yield source

@@ -1,0 +1,107 @@
+"""Heat maps: where in a photograph a model found the evidence for a class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from swinecat.data.classes import match
+from swinecat.errors import SwinecatError
+from swinecat.images.decode import Source, decode
+from swinecat.images.field import Box, lit_pixels
+from swinecat.inference.model import Model
+from swinecat.inference.prediction import Prediction
+from swinecat.inference.trust import logits
+from swinecat.text import some
+
+SHORT_SIDE = 400  # of the picture under the map, at least, where the photograph has as much
+
+_TILES = 6  # across, where parts of the picture must be hidden in turn
+_STRONG = 8.0  # evidence under this is drawn fainter, so that a clean eye does not glow
+_LEVELS = np.linspace(0, 1, 256)
+# Violet through cyan to white, none of which a retina has; red, green, blue and opacity.
+_STOPS = [(60, 0, 200, 0), (70, 40, 255, 90), (0, 190, 255, 150), (215, 255, 255, 175)]
+_PALETTE = np.stack(
+    [np.interp(_LEVELS, (0.15, 0.4, 0.7, 1), channel) for channel in zip(*_STOPS, strict=True)], 1
+).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """An answer and its heat map.
+
+    Attributes:
+        finding: The class whose evidence is mapped.
+        photograph: The whole upright photograph, perhaps reduced.
+        heat: For each of its pixels, the log odds that the model gives `finding` there.
+    """
+
+    answer: Prediction
+    finding: str
+    photograph: Image.Image
+    heat: np.ndarray
+
+    def colours(self) -> Image.Image:
+        """The map as a translucent layer, with a palette."""
+        levels = (self.heat * (255 / max(float(self.heat.max()), _STRONG))).clip(0, 255)
+        layer = Image.fromarray(levels.astype(np.uint8))
+        layer.putpalette(_PALETTE.tobytes(), "RGBA")
+        return layer
+
+    def overlay(self) -> Image.Image:
+        layer, picture = self.colours().convert("RGBA"), self.photograph.copy()
+        picture.paste(layer, mask=layer)
+        return picture
+
+
+def class_index(model: Model, name: str | None) -> int | None:
+    if name is not None and not match([name], model.classes):
+        raise SwinecatError(f"The model has no class {name!r}. Use {some(model.classes, 20)}.")
+    return None if name is None else match([name], model.classes)[name]
+
+
+def explain(
+    model: Model, name: str, source: Source, index: int | None, short_side: int
+) -> Explanation:
+    """Map class `index` or, with None, the likeliest disease. It raises if it can't read."""
+    framed, trust = model.framing.frame(source), model.trust
+    raw, *maps = model.runtime.outputs(framed.pixels)
+    if index is None:
+        scores = trust.calibrated(raw)
+        scores[trust.healthy] = -1
+        index = int(scores.argmax())
+    evidence = maps[0] if maps else _by_hiding(model, framed.pixels, raw)
+    heat = evidence[..., index]
+    if not trust.multi_label:  # a softmax knows only differences: against healthy, if possible
+        others = [c for c in range(len(raw)) if c != index]
+        rivals = others if index in trust.healthy else trust.healthy or others
+        heat = heat - evidence[..., rivals].mean(axis=-1)
+    photograph = decode(source, short_side)
+    answer = model.conclude(name, raw, framed.strains)
+    return Explanation(answer, model.classes[index], photograph, _lay(heat, framed.box, photograph))
+
+
+def _by_hiding(model: Model, pixels: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """For a graph with no maps: what each class's logit loses when a tile is painted over."""
+    edges = np.linspace(0, len(pixels), _TILES + 1).round().astype(int)
+    before = logits(raw, model.trust.multi_label)
+    losses = np.empty((_TILES, _TILES, len(raw)))
+    for row, column in np.ndindex(_TILES, _TILES):
+        hidden = pixels.copy()
+        tile = hidden[edges[row] : edges[row + 1], edges[column] : edges[column + 1]]
+        if (lit := lit_pixels(tile)).any():
+            tile[lit] = np.median(tile[lit], axis=0)
+        losses[row, column] = before - logits(model.runtime(hidden), model.trust.multi_label)
+    return losses * _TILES**2
+
+
+def _lay(heat: np.ndarray, box: Box, photograph: Image.Image) -> np.ndarray:
+    """Stretch a map over its box. What the model did not see, or is not retina, is coldest."""
+    width, height = photograph.size
+    left, top, right, bottom = np.multiply(box, photograph.size * 2).round().astype(int).tolist()
+    size = (max(1, right - left), max(1, bottom - top))
+    stretched = Image.fromarray(heat.astype(np.float32)).resize(size, Image.Resampling.BICUBIC)
+    coldest = min(float(np.asarray(stretched).min()), 0)
+    laid = Image.new("F", (width, height), coldest)
+    laid.paste(stretched, (left, top))
+    return np.where(lit_pixels(np.asarray(photograph)), np.asarray(laid), np.float32(coldest))

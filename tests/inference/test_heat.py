@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from PIL import Image
+from support import TINTS, photograph, save
+
+import swinecat
+from swinecat.images.preprocess import Framing
+from swinecat.inference.heat import explain
+from swinecat.inference.trust import logits
+
+
+def spotted(size=(600, 400), at=(380, 130)):
+    """A healthy eye, off centre in its frame, with one patch of Myopia's tint."""
+    image = Image.new("RGB", size)
+    image.paste(photograph(size=(400, 400)), (120, 0))
+    image.paste(TINTS["Myopia"], (at[0] - 35, at[1] - 35, at[0] + 35, at[1] + 35))
+    return image
+
+
+@pytest.mark.parametrize("crop", ["field", "centre"])
+@pytest.mark.parametrize("own_maps", [True, False])
+def test_the_heat_lies_on_the_lesion_in_the_upright_photograph(
+    tiny_model, tmp_path, crop, own_maps
+):
+    model = swinecat.load(tiny_model)
+    model.framing = Framing(crop, 64)
+    if not own_maps:  # as for a ViT
+        outputs = model.runtime.outputs
+        model.runtime.outputs = lambda pixels: outputs(pixels)[:1]
+    turned = Image.Exif()
+    turned[0x112] = 6
+    path = save(tmp_path / "a.png", spotted().rotate(90, expand=True), exif=turned)
+    heat = explain(model, "a", path, model.classes.index("Myopia"), 400).heat
+    assert heat.shape == (400, 600)
+    hottest = np.argwhere(heat > (heat.max() + np.median(heat[100:300, 220:420])) / 2).mean(axis=0)
+    assert hottest == pytest.approx((130, 380), abs=25)
+
+
+def test_the_maps_add_up_to_the_answer(tiny_model):
+    model = swinecat.load(tiny_model)
+    raw, maps = model.runtime.outputs(model.framing.pixels(spotted()))
+    gaps = np.diff(logits(raw, multi_label=False))
+    np.testing.assert_allclose(np.diff(maps.mean(axis=(0, 1))), gaps, atol=1e-3)
+
+
+def test_no_file_takes_the_place_of_another(cli, tiny_model, tmp_path):
+    names = ["eye.png", "a/eye.jpg", "b/EYE.png", "b/eye-2.png"]
+    for seed, name in enumerate(names):
+        save(tmp_path / name, photograph(seed=seed))
+    (tmp_path / "bad.png").touch()
+    original = (tmp_path / "eye.png").read_bytes()
+    for _ in range(2):  # a second run redraws its own files, and adds none
+        result = cli("explain", tmp_path, "--out", tmp_path, "--model", tiny_model)
+        assert result.status == 1 and "bad.png" in result.err
+        assert len(list(tmp_path.glob("*.npy"))) == len(result.out.splitlines()) == 4
+    assert (tmp_path / "eye.png").read_bytes() == original
+    for file in tmp_path.glob("*.npy"):
+        assert np.load(file).shape[::-1] == Image.open(file.with_suffix(".png")).size == (96, 80)
+    assert (
+        "Glaucoma"
+        in cli("explain", tmp_path, "--out", tmp_path, "--model", tiny_model, "--class", "x").err
+    )
