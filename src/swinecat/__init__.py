@@ -24,6 +24,7 @@ EXAMPLE = Path(__file__).parent / "assets" / "example.jpg"
 def load(
     path: str | os.PathLike[str] | None = None,
     *,
+    device: str = "cpu",
     error_rate: float | None = None,
     sensitivity: float | None = None,
 ) -> Model:
@@ -31,12 +32,20 @@ def load(
 
     Args:
         path: The folder; by default, the bundled starter model.
+        device: `cpu`, or `cuda`, which needs the `train` extra.
         error_rate: The share of `ok` answers that may be wrong; by default, the folder's.
         sensitivity: The share of diseased eyes to refer; by default, the folder's.
     """
     from swinecat.inference.model import Model
 
-    return Model(path, error_rate=error_rate, sensitivity=sensitivity)
+    if device == "cpu":
+        return Model(path, error_rate, sensitivity)
+    if device != "cuda":
+        raise SwinecatError(f"The device is cpu or cuda, not {device!r}.")
+    require_training()
+    from swinecat.training.gpu import cuda_runtime
+
+    return Model(path, error_rate, sensitivity, cuda_runtime)
 
 
 def create_model(

@@ -54,6 +54,8 @@ def compare(
 
     check_output(out, resume, overwrite)
     done = run_experiment(samples, out, settings, names, seeds, folds, overwrite=overwrite)
+    if done is None:
+        return
     if not done.entrants:
         raise SwinecatError("No model finished. Put the cause right and run the command again.")
     results, contests, cautions = write_comparison(

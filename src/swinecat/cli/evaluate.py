@@ -25,6 +25,7 @@ def evaluate(
         list[str] | None,
         Option(metavar="COLUMN", help="Score each value of a column apart. May be repeated."),
     ] = None,
+    device: o.DeviceName = o.Device.cpu,
     error_rate: o.ErrorRate = None,
     sensitivity: o.Sensitivity = None,
     prevalence: o.Prevalence = None,
@@ -40,7 +41,7 @@ def evaluate(
     o.check_report(report)
     samples = read_samples(data, table)
     columns = find_columns(samples, by or [])
-    loaded = swinecat.load(model, error_rate=error_rate, sensitivity=sensitivity)
+    loaded = swinecat.load(model, device=device, error_rate=error_rate, sensitivity=sensitivity)
     result = evaluate.evaluate(loaded, samples, loaded.manifest.seen)
     answers, verdicts = result.answers, result.verdicts
     scores = summarise(answers, columns) | result.left_out()

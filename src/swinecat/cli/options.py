@@ -24,6 +24,11 @@ class Recipe(StrEnum):
     paper = "paper"
 
 
+class Device(StrEnum):
+    cpu = "cpu"
+    cuda = "cuda"
+
+
 class Split(StrEnum):
     grouped = "grouped"
     random = "random"
@@ -35,6 +40,7 @@ Data = Annotated[
 ModelFolder = Annotated[
     str | None, Option("--model", metavar="DIR", help="A model folder.  [default: the starter]")
 ]
+DeviceName = Annotated[Device, Option("--device", help="cuda needs the train extra.")]
 OutputFormat = Annotated[Format, Option("--format", help="How to print the result.")]
 
 # In the order of TableOptions' fields.

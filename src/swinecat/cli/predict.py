@@ -41,6 +41,7 @@ def predict(
     by_patient: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a CSV with a row for each patient.")
     ] = None,
+    device: o.DeviceName = o.Device.cpu,
     error_rate: o.ErrorRate = None,
     sensitivity: o.Sensitivity = None,
     *,
@@ -55,7 +56,7 @@ def predict(
     inputs.protect(output, by_patient)
     if by_patient and not inputs.patients:
         raise SwinecatError("--by-patient needs a table of the images with a patient column.")
-    loaded = swinecat.load(model, error_rate=error_rate, sensitivity=sensitivity)
+    loaded = swinecat.load(model, device=device, error_rate=error_rate, sensitivity=sensitivity)
     statuses: Counter[str] = Counter()
     patients = RollUp([loaded.classes[index] for index in loaded.trust.healthy])
 

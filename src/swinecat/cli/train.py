@@ -33,7 +33,10 @@ def train(
     image_size: o.ImageSize = None,
     depths: Annotated[
         str | None,
-        Option(metavar="N,N,...", help="Each stage's blocks, for a smaller and faster SwinECAT."),
+        Option(
+            metavar="N,N,...",
+            help="Each stage's blocks, for a smaller SwinECAT. A --from model teaches it.",
+        ),
     ] = None,
     no_pretrained: o.NoPretrained = False,
     single_label: o.SingleLabel = False,
@@ -73,9 +76,12 @@ def train(
         pretrained=False if no_pretrained else None,
     )
     from swinecat.training import run
+    from swinecat.training.publish import private_folder
 
     manifest, unreadable = run.train(samples, out, chosen, resume=resume, overwrite=overwrite)
+    if manifest is None:
+        return
     for part, scores in manifest.metrics.items():
         print_scores(scores, "test image" if part == "test" else "validation image")
-    log.info("The model is in %s, and its report and split in %s", out, run.private_folder(out))
+    log.info("The model is in %s, and its report and split in %s", out, private_folder(out))
     raise Exit(1 if unreadable else 0)

@@ -1,17 +1,44 @@
 """A model folder, opened for prediction."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from swinecat.errors import UnreadableImageError
 from swinecat.images.decode import Source
 from swinecat.images.sources import named
-from swinecat.inference.manifest import MANIFEST, damaged, model_folder, read_graph, read_manifest
+from swinecat.inference.manifest import (
+    MANIFEST,
+    Manifest,
+    damaged,
+    model_folder,
+    read_graph,
+    read_manifest,
+)
 from swinecat.inference.prediction import Prediction
 from swinecat.inference.runtime import Runtime
 from swinecat.parallel import ordered_map
+
+
+class Runs(Protocol):
+    """What a model needs of a runtime: `Runtime` on a CPU, or PyTorch on a GPU."""
+
+    classes: int
+    streams: int
+
+    def __call__(self, pixels: np.ndarray) -> np.ndarray: ...
+
+    def outputs(self, pixels: np.ndarray) -> list[np.ndarray]: ...
+
+
+def cpu_runtime(folder: Path, manifest: Manifest) -> Runtime:
+    try:
+        return Runtime(read_graph(folder, manifest), manifest.framing.size)
+    except RuntimeError as error:
+        raise damaged(folder / MANIFEST, "its graph can't run as described") from error
 
 
 class Model:
@@ -25,9 +52,9 @@ class Model:
     def __init__(
         self,
         path: str | os.PathLike[str] | None = None,
-        *,
         error_rate: float | None = None,
         sensitivity: float | None = None,
+        runtime: Callable[[Path, Manifest], Runs] = cpu_runtime,
     ) -> None:
         self.folder = model_folder(path)
         self.manifest = read_manifest(self.folder)
@@ -35,11 +62,7 @@ class Model:
         self.trust = self.manifest.trust.at(error_rate, sensitivity)
         self.framing = self.manifest.framing
         self.image_size = self.framing.size
-        graph = read_graph(self.folder, self.manifest)
-        try:
-            self.runtime = Runtime(graph, self.image_size)
-        except RuntimeError as error:
-            raise damaged(self.folder / MANIFEST, "its graph can't run as described") from error
+        self.runtime = runtime(self.folder, self.manifest)
         if self.runtime.classes != len(self.classes):
             raise damaged(self.folder / MANIFEST, "its classes don't match its graph")
         # One thread more than streams, so that a core never waits while a file is read.

@@ -43,7 +43,6 @@ class Runtime:
             plain = options | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
             compiled = core.compile_model(model, "CPU", plain)
         self.classes = compiled.output(0).shape[1]
-        self.has_maps = len(compiled.outputs) > 1
         self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(self.streams):
             self._idle.put(compiled.create_infer_request())

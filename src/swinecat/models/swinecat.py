@@ -14,6 +14,8 @@ from torch import Tensor, nn
 
 from swinecat.models.windows import Windows, lay_out, relative_positions
 
+DEPTHS = (2, 2, 6, 2)
+
 
 class ECA(nn.Module):
     """Efficient channel attention (equations 1 to 3)."""
@@ -35,6 +37,7 @@ class WindowAttention(nn.Module):
     """Multi-head self-attention inside each window, with a learned relative position bias."""
 
     pairs: Tensor
+    fused_on = ("cuda",)  # on a CPU the fused kernel is no faster, and it can't be exported
 
     def __init__(self, width: int, heads: int, window: int) -> None:
         super().__init__()
@@ -56,9 +59,13 @@ class WindowAttention(nn.Module):
         bias = F.embedding(self.pairs, self.relative_position_bias_table).permute(2, 0, 1)[None]
         if mask is not None:
             bias = (bias + mask).repeat(batch, 1, 1, 1)
-        scores = (q @ k.transpose(2, 3)) * head_width**-0.5 + bias.to(q.dtype)
-        x = (scores.softmax(dim=-1) @ v).transpose(1, 2).reshape(batch, -1, width)
-        return self.proj(x)
+        if x.device.type in self.fused_on:
+            bias = bias.to(q.dtype).contiguous().expand(len(q), -1, -1, -1)
+            x = F.scaled_dot_product_attention(q, k, v, bias)
+        else:
+            scores = (q @ k.transpose(2, 3)) * head_width**-0.5 + bias.to(q.dtype)
+            x = scores.softmax(dim=-1) @ v
+        return self.proj(x.transpose(1, 2).reshape(batch, -1, width))
 
 
 class SwinBlock(nn.Module):
@@ -144,7 +151,7 @@ class SwinECAT(nn.Module):
         num_classes: int = 9,
         in_chans: int = 3,
         width: int = 96,
-        depths: Sequence[int] = (2, 2, 6, 2),
+        depths: Sequence[int] = DEPTHS,
         heads: Sequence[int] | None = None,
         window: int = 7,
         patch: int = 4,

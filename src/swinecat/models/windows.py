@@ -5,6 +5,7 @@ with one gather and undoes them with another. The tables are plain arithmetic on
 with no branch, which lets one exported graph take any size.
 """
 
+import functools
 from typing import NamedTuple
 
 import torch
@@ -24,6 +25,17 @@ class Windows(NamedTuple):
 
 def lay_out(height: int, width: int, size: int, shift: int, device: torch.device) -> Windows:
     """Deal a height x width map into windows of `size`, moved by `shift` tokens."""
+    traced = torch.compiler.is_compiling() or not isinstance(height, int)
+    return (_lay_out if traced else _remembered)(height, width, size, shift, device)
+
+
+@functools.lru_cache(64)
+def _remembered(height: int, width: int, size: int, shift: int, device: torch.device) -> Windows:
+    with torch.inference_mode(False):  # training may use the same tables later
+        return _lay_out(height, width, size, shift, device)
+
+
+def _lay_out(height: int, width: int, size: int, shift: int, device: torch.device) -> Windows:
     rows, row_slots, row_regions = _axis(height, size, shift, device)
     columns, column_slots, column_regions = _axis(width, size, shift, device)
     area = size * size

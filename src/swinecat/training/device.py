@@ -29,6 +29,7 @@ class Device:
             _keep_freed_memory()
         # A CPU is no faster with more images at once, and they cost memory.
         self.images_at_once = 8 if self.name == "cpu" else 64
+        self._held: dict[PixelStore, Tensor] = {}
 
     def __str__(self) -> str:
         return f"{self.name} ({'bfloat16' if self.bfloat16 else 'float32'})"
@@ -37,7 +38,22 @@ class Device:
         return torch.autocast(self.name, torch.bfloat16) if self.bfloat16 else nullcontext()
 
     def pixels(self, store: PixelStore, indices: np.ndarray) -> Tensor:
+        if store in self._held:
+            return self._held[store][torch.from_numpy(indices)]
         return torch.from_numpy(store.batch(indices)).to(self.name)
+
+    def room(self) -> int:
+        """The bytes that can be spared for images."""
+        return torch.cuda.mem_get_info()[0] // 4 if self.name == "cuda" else 0
+
+    def hold(self, store: PixelStore) -> None:
+        """Keep all the images on the device if they fit, so that no step waits for the disk."""
+        shape = (len(store.kept), store.framing.size, store.framing.size, 3)
+        if np.prod(shape) <= self.room():
+            held = torch.empty(shape, dtype=torch.uint8, device=self.name)
+            for batch in batches(np.arange(len(held)), 256):
+                held[batch[0] : batch[-1] + 1] = self.pixels(store, batch)
+            self._held[store] = held
 
 
 def _keep_freed_memory() -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from swinecat.data import edid
 from swinecat.data.prepared import Prepared, prepare_folds
 from swinecat.data.samples import Sample
-from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
 from swinecat.evaluation.answers import Answers, joined
 from swinecat.evaluation.comparison import Entrant
@@ -15,9 +14,11 @@ from swinecat.evaluation.predictions import read_probabilities
 from swinecat.inference.manifest import Manifest
 from swinecat.progress import log
 from swinecat.training.earlier import continues, earlier_recipe
+from swinecat.training.publish import PREDICTIONS, held_out, private_folder
 from swinecat.training.recipes import Recipe, Settings
-from swinecat.training.run import PREDICTIONS, describe, fit, held_out, private_folder
+from swinecat.training.run import describe, fit, open_store
 from swinecat.training.start import Start
+from swinecat.training.team import Team
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,18 @@ def run_experiment(
     folds: int | None,
     *,
     overwrite: bool,
-) -> Experiment:
-    """Train each architecture for each seed and fold, going on from whatever is in `out`."""
+) -> Experiment | None:
+    """Train each architecture for each seed and fold, going on from whatever is in `out`.
+
+    Under torchrun, only the leading process gets the result.
+    """
+    team = Team()
     # An experiment that is going on keeps its recipe, so that all its runs can be compared.
     begun = () if overwrite else map(earlier_recipe, sorted(out.glob("runs/*/")))
     starts = _checked_starts(settings, names, next(filter(None, begun), None))
-    out.mkdir(parents=True, exist_ok=True)
-    with closing(PixelStore([sample.path for sample in samples], starts[0].framing, out)) as store:
-        splits = prepare_folds(samples, store, settings.split, settings.seed, folds)
+    with closing(open_store(samples, starts[0], out)) as store:
+        with team.leader_first():
+            splits = prepare_folds(samples, store, settings.split, settings.seed, folds)
         # Seed by seed, so that an experiment that is cut short has a run of every model.
         plan = {
             (start.architecture["name"], seed): _runs(start, seed, splits, out)
@@ -71,6 +76,8 @@ def run_experiment(
         for run in () if overwrite else runs:
             continues(describe(run.start, run.data), run.folder)  # a clash stops it before any work
         manifests, failures = _train(runs, resume=not overwrite)
+    if not team.leads:
+        return None
 
     entrants = []
     for name in (start.architecture["name"] for start in starts):
@@ -123,8 +130,11 @@ def _train(runs: list[Run], *, resume: bool) -> tuple[dict[Path, Manifest], dict
     for number, run in enumerate(runs, 1):
         log.info("Run %d of %d: %s", number, len(runs), run.folder.name)
         try:
-            manifests[run.folder] = fit(run.start, run.data, run.folder, resume=resume)
+            if manifest := fit(run.start, run.data, run.folder, resume=resume):
+                manifests[run.folder] = manifest
         except Exception as error:  # such as a lack of memory: the other runs may still fit
+            if Team().size > 1:  # the other processes would be left waiting in this run
+                raise
             first_line = str(error).strip().partition("\n")[0]
             kind = "" if isinstance(error, SwinecatError) else f"{type(error).__name__}: "
             failures[run.folder.name] = kind + first_line

@@ -17,8 +17,10 @@ from swinecat.progress import log, track
 from swinecat.text import duration
 from swinecat.training.checkpoint import Checkpoint, Tensors
 from swinecat.training.device import Device, batches
+from swinecat.training.distillation import Teacher
 from swinecat.training.objective import Objective
 from swinecat.training.recipes import FineTuning
+from swinecat.training.team import Team
 
 _WARM_UP = 0.1
 _NEW = re.compile(r"^finder\.|\.eca\.|^model\.network\.norm\.")  # besides the head
@@ -39,6 +41,11 @@ class Progress:
         return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
 
 
+def divisible(model: Classifier) -> bool:
+    """Whether a batch may go through in pieces: no layer needs the whole batch's statistics."""
+    return not any(isinstance(m, torch.nn.modules.batchnorm._BatchNorm) for m in model.modules())
+
+
 class FineTuner:
     """One run of the loop.
 
@@ -54,23 +61,25 @@ class FineTuner:
         seed: int,
         device: Device,
         checkpoint: Checkpoint,
+        teacher: Teacher | None = None,
     ) -> None:
         self.model, self.data, self.plan, self.seed = model, data, plan, seed
         self.device, self.checkpoint = device, checkpoint
-        self.objective = Objective(model, data, plan).to(device.name)
+        self.objective = Objective(model, data, plan, teacher).to(device.name)
         # A checkpoint knows a weight by its place in this list.
         self.weights = sorted(self.objective.parameters(), key=lambda weight: weight.ndim <= 1)
         # With no decay, AdamW is Adam.
         self.optimiser = torch.optim.AdamW(self._groups(), plan.learning_rate, fused=True)
         self.progress = Progress()
         self.best: Tensors = {}
-        # A batch may go through in pieces, unless a layer needs the whole batch's statistics.
-        whole = any(isinstance(m, torch.nn.modules.batchnorm._BatchNorm) for m in model.modules())
-        self.piece = plan.batch_size if whole else device.images_at_once
+        self.piece = device.images_at_once if divisible(model) else plan.batch_size
+        self.team = Team(alone=not divisible(model))
 
     def run(self) -> list[dict[str, float]]:
         """Train, leave the kept epoch's weights in the model, and return each epoch's figures."""
         self._restore()
+        self.team.meet()  # all must have read the checkpoint before the leader replaces it
+        self.device.hold(self.data.store)
         if self.device.name == "cpu":
             self._forecast()
         while (
@@ -146,17 +155,22 @@ class FineTuner:
         targets = torch.from_numpy(self.data.present[indices]).float().to(self.device.name)
         lesson = self.objective.lesson(self.device.pixels(self.data.store, indices), targets)
         total = torch.zeros(2, device=self.device.name)
-        for start in range(0, len(indices), self.piece):
+        # Each process varies the whole batch, so that their number has no effect on the result.
+        share = self.team.share(len(indices))
+        for start in share[:: self.piece]:
             with self.device.autocast():
-                sums = self.objective(lesson.rows(slice(start, start + self.piece)))
+                sums = self.objective(
+                    lesson.rows(slice(start, min(start + self.piece, share.stop)))
+                )
             if sums.requires_grad:
                 (sums[0] / len(indices)).backward()
             total += sums.detach()[1:]
-        return total
+        return self.team.add_up(total)
 
     def _learn(self, batch: np.ndarray) -> list[float]:
         self.optimiser.zero_grad()
         total = self._sums(batch)
+        self.team.add_gradients(self.weights)
         if self.plan.clipped:
             torch.nn.utils.clip_grad_norm_(self.weights, 1)
         self.optimiser.step()
@@ -166,7 +180,7 @@ class FineTuner:
     def _validate(self) -> list[float]:
         self.objective.eval()
         indices = self.data.indices("val")
-        sums = [self._sums(batch) for batch in batches(indices, self.device.images_at_once)]
+        sums = [self._sums(batch) for batch in batches(indices, 64)]
         return (torch.stack(sums).sum(dim=0) / len(indices)).tolist()
 
     def _forecast(self) -> None:
@@ -190,6 +204,8 @@ class FineTuner:
         )
 
     def _save(self) -> None:
+        if not self.team.leads:
+            return
         moments = {
             f"{index}.{name}": value
             for index, weight in enumerate(self.weights)

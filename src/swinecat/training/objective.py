@@ -11,6 +11,7 @@ from swinecat.data.prepared import Prepared
 from swinecat.models.classifier import Classifier
 from swinecat.models.swinecat import SwinECAT
 from swinecat.training.augment import recolour, reframe
+from swinecat.training.distillation import Teacher
 from swinecat.training.lesions import plant_lesions
 from swinecat.training.loss import class_weights, image_weights, losses, right
 from swinecat.training.recipes import FineTuning
@@ -38,9 +39,12 @@ class Objective(nn.Module):
 
     class_weights: Tensor
 
-    def __init__(self, model: Classifier, data: Prepared, plan: FineTuning) -> None:
+    def __init__(
+        self, model: Classifier, data: Prepared, plan: FineTuning, teacher: Teacher | None = None
+    ) -> None:
         super().__init__()
         self.model, self.plan, self.multi_label = model, plan, data.multi_label
+        self.teacher = teacher
         weights = class_weights(torch.from_numpy(data.present[data.indices("train")]).float())
         self.register_buffer(
             "class_weights", weights if plan.balanced else torch.ones_like(weights)
@@ -85,4 +89,6 @@ class Objective(nn.Module):
             places = F.adaptive_max_pool2d(lesson.planted, found.shape[1:]).clamp(max=1)
             misses = F.binary_cross_entropy_with_logits(found, places, reduction="none")
             total = total + _PLACES_WEIGHT * (misses.mean(dim=(1, 2)) * lesson.healthy).sum()
+        if self.teacher and self.training:
+            total = total + self.teacher.loss(images, features, logits)
         return torch.stack([total, loss, right(logits, lesson.targets, self.multi_label).sum()])

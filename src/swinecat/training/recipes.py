@@ -115,8 +115,8 @@ class Settings:
             timm_name(self.arch)
         if self.source and not self.pretrained:
             raise SwinecatError("--from and --no-pretrained each choose the start. Give one.")
-        if self.depths and (self.source or self.arch not in (None, "swinecat", "swin")):
-            raise SwinecatError("--depths is for a new swinecat or swin, without --from.")
+        if self.depths and self.arch not in (None, "swinecat", "swin"):
+            raise SwinecatError("--depths is for the architectures swinecat and swin.")
         if self.depths and not re.fullmatch(r"[12],[12](,[1-6](,[12])?)?", self.depths):
             raise SwinecatError(
                 "--depths gives the blocks in two to four stages, such as 2,2,4. "

@@ -6,35 +6,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from swinecat.data.classes import in_order
 from swinecat.data.dataset import labelled
 from swinecat.data.prepared import Prepared, prepare
-from swinecat.data.samples import PARTS, Sample
-from swinecat.data.splits import write_split
+from swinecat.data.samples import Sample
 from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
-from swinecat.evaluation.answers import Answers
-from swinecat.evaluation.fitting import fit_trust, healthy_classes
-from swinecat.evaluation.predictions import write_predictions
-from swinecat.evaluation.screening import with_trust
-from swinecat.evaluation.summary import summarise
-from swinecat.files import remove_drafts, replacing
+from swinecat.evaluation.fitting import healthy_classes
+from swinecat.files import remove_drafts
 from swinecat.inference.manifest import (
-    CHECKPOINT,
     FOLDER_FILES,
-    GRAPH,
-    STARTER,
-    WEIGHTS,
     Manifest,
     read_manifest,
 )
-from swinecat.inference.trust import Trust
-from swinecat.models.classifier import Classifier
 from swinecat.progress import log
-from swinecat.report.model import write_report
-from swinecat.training.checkpoint import Checkpoint, save_tensors
+from swinecat.training.checkpoint import Checkpoint
 from swinecat.training.device import Device
 from swinecat.training.earlier import (
     check_output,
@@ -42,19 +28,12 @@ from swinecat.training.earlier import (
     earlier_recipe,
     resumed_settings,
 )
-from swinecat.training.export import float_graph, run_graph, runtime_graph
-from swinecat.training.loop import FineTuner
+from swinecat.training.loop import FineTuner, divisible
 from swinecat.training.probe import fit_head
+from swinecat.training.publish import Trained, private_folder, publish
 from swinecat.training.recipes import Settings
 from swinecat.training.start import Start
-
-PREDICTIONS = "predictions.csv"
-
-
-def private_folder(out: Path) -> Path:
-    """Beside the model folder, the place for all that names a patient or shows a photograph."""
-    out = out.absolute() if out.name not in ("", "..") else out.resolve()
-    return out.with_name(f"{out.name}.private")
+from swinecat.training.team import Team
 
 
 def train(
@@ -64,12 +43,13 @@ def train(
     *,
     resume: bool = False,
     overwrite: bool = False,
-) -> tuple[Manifest, dict[str, str]]:
+) -> tuple[Manifest | None, dict[str, str]]:
     """Train with the `Settings` in `chosen`.
 
     Returns:
-        The model's manifest, and the reason for each file that could not be read.
+        The model's manifest, as `fit` gives it, and the reason for each unreadable file.
     """
+    team = Team()
     check_output(out, resume, overwrite)
     settings = resumed_settings(out, chosen) if resume else Settings(**chosen)
     samples = labelled(samples, single=settings.single_label)
@@ -79,13 +59,22 @@ def train(
     if start.source and start.source[0].resolve() == out.resolve():
         raise SwinecatError("--out is the --from model. Choose another --out.")
     start.check()
-    out.mkdir(parents=True, exist_ok=True)
-    private_folder(out).mkdir(exist_ok=True)
-    with closing(PixelStore([sample.path for sample in samples], start.framing, out)) as store:
-        data = prepare(samples, store, start.settings.split, start.settings.seed)
-        if not resume and not overwrite:
+    if team.leads:
+        private_folder(out).mkdir(parents=True, exist_ok=True)
+    with closing(open_store(samples, start, out)) as store:
+        with team.leader_first():
+            data = prepare(samples, store, start.settings.split, start.settings.seed)
+        if team.leads and not resume and not overwrite:
             _set_aside(private_folder(out))
         return fit(start, data, out, resume=resume), store.unreadable
+
+
+def open_store(samples: list[Sample], start: Start, out: Path) -> PixelStore:
+    """Decode the images onto the disk of `out`, which the leading process makes."""
+    if (team := Team()).leads:
+        out.mkdir(parents=True, exist_ok=True)
+    team.meet()
+    return PixelStore([sample.path for sample in samples], start.framing, out)
 
 
 def _set_aside(private: Path) -> None:
@@ -107,106 +96,42 @@ def describe(start: Start, data: Prepared) -> dict[str, Any]:
     }
 
 
-def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest:
-    """Train one model into `out`. An earlier model there stays until this one is ready."""
-    settings, run = start.settings, describe(start, data)
-    checkpoint = Checkpoint(out, run)
-    if not (resume and continues(run, out)):
-        checkpoint.save({})
-    elif not checkpoint.path.exists():
-        log.info("The run in %s had already finished.", out)
-        return read_manifest(out)
-    for name in FOLDER_FILES:
-        remove_drafts(out / name)
+def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest | None:
+    """Train one model into `out`. An earlier model there stays until this one is ready.
 
-    healthy = healthy_classes(data.classes, settings.healthy or start.healthy(data.classes))
+    Under torchrun, only the leading process gets the manifest.
+    """
+    team, run = Team(), describe(start, data)
+    team.agree(data.fingerprint)
+    checkpoint = Checkpoint(out, run)
+    going_on = resume and continues(run, out)
+    if going_on and not checkpoint.path.exists():
+        log.info("The run in %s had already finished.", out)
+        return read_manifest(out) if team.leads else None
+    healthy = healthy_classes(data.classes, start.settings.healthy or start.healthy(data.classes))
+    team.meet()  # all must have looked at the folder before it changes
+    if team.leads:
+        if not going_on:
+            checkpoint.save({})
+        for name in FOLDER_FILES:
+            remove_drafts(out / name)
+    team.meet()
+
     device = Device()
     model = start.model(data).to(device.name)
-    log.info("Training %s with the %s recipe on %s", run["arch"], settings.recipe, device)
+    where = f"{device}, in {team.size} processes" if team.size > 1 else device
+    log.info("Training %s with the %s recipe on %s", run["arch"], start.settings.recipe, where)
     history = []
-    if plan := start.recipe.fine_tuning:
-        plan = replace(plan, epochs=settings.epochs or plan.epochs)
-        history = FineTuner(model, data, plan, settings.seed, device, checkpoint).run()
-    else:
-        if settings.epochs:
+    if (plan := start.recipe.fine_tuning) and (team.leads or divisible(model)):
+        plan = replace(plan, epochs=start.settings.epochs or plan.epochs)
+        if teacher := start.teacher(data, device):  # it has lost blocks, and has far to go
+            plan = replace(plan, learning_rate=3 * plan.learning_rate, head_speed=1)
+        tuner = FineTuner(model, data, plan, start.settings.seed, device, checkpoint, teacher)
+        history = tuner.run()
+    elif team.leads:
+        if start.settings.epochs:
             log.info("--epochs has no effect: this recipe fits the head in one go.")
         fit_head(model, data, device, checkpoint)
-
-    graph, graph_record = (
-        runtime_graph(model, data, device) if settings.int8 else float_graph(model, data)
-    )
-    val, scored = data.indices("val"), data.indices(data.scored_part)
-    raw_val, raw = np.split(run_graph(graph, data, np.concatenate([val, scored])), [len(val)])
-    strains = np.array(data.store.strains)
-    trust = fit_trust(
-        raw_val,
-        data.present[val],
-        strains[data.parts != "test"],
-        healthy,
-        data.multi_label,
-        settings.error_rate,
-        settings.sensitivity,
-    )
-    verdicts = trust.judge(raw, strains[scored])
-    answers = held_out(start, data, verdicts.probabilities, trust)
-    scores = with_trust(summarise(answers), answers, verdicts, trust, settings.prevalence)
-    manifest = Manifest(
-        classes=data.classes,
-        architecture=start.architecture
-        | {"parameters": sum(w.numel() for w in model.parameters())},
-        preprocessing=asdict(start.framing)
-        | {"mean": model.mean, "std": model.std, "local_contrast": model.local_contrast},
-        graph=graph_record,
-        recipe=_shareable(run, start),
-        history=history,
-        # A column's values can name a site or a person.
-        metrics={data.scored_part: {k: v for k, v in scores.items() if k != "by"}},
-        split=_split_record(data, start),
-        trust=trust,
-    )
-    private = private_folder(out)
-    write_split(data.samples, data.parts, private / "split.csv")
-    write_predictions(answers, verdicts, private / PREDICTIONS)
-    title = f"{private.stem} on its {'test' if data.scored_part == 'test' else 'validation'} images"
-    write_report(
-        private / "report.html", title, manifest, answers, verdicts, scores, private / PREDICTIONS
-    )
-    _write_folder(out, model, graph, manifest)
-    return manifest
-
-
-def held_out(start: Start, data: Prepared, probabilities: np.ndarray, trust: Trust) -> Answers:
-    """The answers for the test part, marked where the model has met the eye before."""
-    scored = data.indices(data.scored_part)
-    met = (data.parts != data.scored_part) | np.isin(data.store.checksums, list(start.seen))
-    return Answers(
-        data.classes,
-        [data.samples[index] for index in scored],
-        data.present[scored],
-        probabilities,
-        trust.called(probabilities),
-        data.groups[scored],
-        np.isin(data.groups[scored], data.groups[met]),
-        data.multi_label,
-    )
-
-
-def _shareable(run: dict[str, Any], start: Start) -> dict[str, Any]:
-    """Without the source's path, which can name a clinic or a person."""
-    bundled = start.source and start.source[0] == STARTER
-    return run | {"source": "starter" if bundled else None}
-
-
-def _split_record(data: Prepared, start: Start) -> dict[str, list[str]]:
-    checksums = np.array(data.store.checksums)
-    record = {part: checksums[data.indices(part)].tolist() for part in PARTS}
-    return record | {"inherited": sorted(start.seen.difference(record["train"], record["val"]))}
-
-
-def _write_folder(out: Path, model: Classifier, graph: bytes, manifest: Manifest) -> None:
-    # The checkpoint goes last: until then, --resume can redo any of this.
-    with replacing(out / GRAPH) as draft:
-        draft.write_bytes(graph)
-        save_tensors(out / WEIGHTS, model.network.state_dict())
-    manifest.save(out)
-    (out / CHECKPOINT).unlink()
+    if not team.leads:
+        return None
+    return publish(Trained(start, data, model, run, history, healthy), device, out)

@@ -1,5 +1,6 @@
 """Where a run starts: pretrained weights, random ones, or another model."""
 
+import operator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,9 @@ from swinecat.images.preprocess import Framing
 from swinecat.inference.manifest import Manifest, model_folder, read_manifest
 from swinecat.models.classifier import Classifier
 from swinecat.models.registry import build, size_options
+from swinecat.models.swinecat import DEPTHS
+from swinecat.training.device import Device
+from swinecat.training.distillation import Teacher, cut_down
 from swinecat.training.recipes import RECIPES, Recipe, Settings
 from swinecat.training.weights import load_classifier
 
@@ -45,7 +49,18 @@ class Start:
             if "img_size" in manifest.architecture["options"]:
                 raise SwinecatError(f"A {name} keeps its image size. Leave out --image-size.")
             framing = Framing(framing.crop, settings.image_size or framing.size)
-        return cls(settings, recipe, manifest.architecture, framing, (folder, manifest))
+        architecture = manifest.architecture
+        if settings.depths:
+            whole = architecture["options"].get("depths", DEPTHS)
+            depths = settings.shape["depths"]
+            fits = len(depths) == len(whole) and all(map(operator.le, depths, whole))
+            if not fits or name not in ("swinecat", "swin") or not recipe.fine_tuning:
+                raise SwinecatError(
+                    f"With --from, --depths cuts down a swinecat or swin, here to at most "
+                    f"{','.join(map(str, whole))}. It keeps every stage, and can't use quick."
+                )
+            architecture = architecture | {"options": architecture["options"] | settings.shape}
+        return cls(settings, recipe, architecture, framing, (folder, manifest))
 
     @property
     def seen(self) -> set[str]:
@@ -82,14 +97,23 @@ class Start:
     def model(self, data: Prepared) -> Classifier:
         torch.manual_seed(self.settings.seed)
         if self.source:
-            return _with_classes(
-                load_classifier(*self.source), self.source[1].classes, data.classes
-            )
+            model = load_classifier(*self.source)
+            if self.settings.depths:
+                cut_down(model, self.settings.shape["depths"])
+            return _with_classes(model, self.source[1].classes, data.classes)
         network = self._network(len(data.classes))
         if self.recipe.own_levels:
             return Classifier(network, *data.store.mean_and_std(data.indices("train")))
         levels = network.pretrained_cfg
         return Classifier(network, levels["mean"], levels["std"], self.recipe.local_contrast)
+
+    def teacher(self, data: Prepared, device: Device) -> Teacher | None:
+        """The whole source, where this run cuts it down."""
+        if not (self.source and self.settings.depths):
+            return None
+        manifest = self.source[1]
+        same = (manifest.classes, manifest.trust.multi_label) == (data.classes, data.multi_label)
+        return Teacher(load_classifier(*self.source).to(device.name), same, data.multi_label)
 
     def _network(self, classes: int) -> Any:
         return build(
