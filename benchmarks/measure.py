@@ -1,5 +1,6 @@
 """Timing a whole process, and its memory."""
 
+import itertools
 import os
 import platform
 import subprocess
@@ -8,6 +9,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from swinecat.evaluation.intervals import wilson_interval
+from swinecat.images.find import find_images
 from swinecat.parallel import cores
 
 SWINECAT = [sys.executable, "-m", "swinecat"]
@@ -37,3 +40,18 @@ def hardware():
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
     return f"{names[0] if names else platform.processor()}, {cores()} cores"
+
+
+def show_share(name, flags):
+    share = sum(flags) / len(flags)
+    low, high = wilson_interval(share, len(flags))
+    print(f"{name}: {sum(flags)} of {len(flags)}, {share:.1%} ({low:.1%} to {high:.1%})")
+
+
+def repeated(folder, count, target):
+    """Fill `target` with `count` files from `folder`, going round again if it has fewer."""
+    target.mkdir(parents=True)
+    paths = itertools.islice(itertools.cycle(map(Path, find_images(str(folder)))), count)
+    for number, path in enumerate(paths):
+        (target / f"{number:05}{path.suffix}").symlink_to(path.absolute())
+    return target

@@ -1,51 +1,87 @@
-"""From files to answers, as whole processes, beside the usual timm script.
+"""From full-size files to answers, beside what a user could assemble from timm's Swin-T.
 
-Usage: python benchmarks/predict.py FOLDER [MANY]
+Usage: python benchmarks/predict.py FOLDER [FILES...]
 
-With MANY, it also predicts that many small files, to show that memory does not grow.
+FOLDER's photographs are repeated to make each number of FILES (by default, 228).
 """
 
-import json
 import sys
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from measure import SWINECAT, hardware, measure
-from PIL import Image
+import peers
+from measure import SWINECAT, hardware, measure, repeated
 
 import swinecat
+from swinecat.parallel import ordered_map
 
-IN_PYTHON = "import sys, swinecat; swinecat.load().predict(sys.argv[1])"
+HERE = Path(__file__).parent
+IN_PYTHON = "import sys, swinecat; print(*swinecat.load().predict(sys.argv[1]), sep='\\n')"
+ROUNDS = 3
 
 
-def main(folder, many=0):
+def whole_processes(folder, files, graphs, with_timm):
     jobs = {
-        "timm script": [sys.executable, Path(__file__).with_name("timm_script.py"), folder],
-        "swinecat predict": [*SWINECAT, "predict", folder, "--format", "json"],
+        "swinecat predict": [*SWINECAT, "predict", folder, "--format", "csv"],
         "model.predict": [sys.executable, "-c", IN_PYTHON, folder],
-        "one photograph": [*SWINECAT, "predict", swinecat.EXAMPLE],
-        "--help": [*SWINECAT, "--help"],
+        **{
+            name: [sys.executable, HERE / "peers.py", name, graphs, folder]
+            for name in peers.RUNTIMES
+        },
     }
-    rounds = [{name: measure(*command) for name, command in jobs.items()} for _ in range(3)]
-    files = len(json.loads(rounds[0]["swinecat predict"].output))
-    assert files == len(rounds[0]["timm script"].output.splitlines()), "both must do the same job"
-    print(f"{files} files; {hardware()}; the median of 3 runs")
-    seconds = {name: median(one[name].seconds for one in rounds) for name in jobs}
-    for name in jobs:
-        print(
-            f"{name:17}{seconds[name]:6.2f} s{max(one[name].megabytes for one in rounds):6.0f} MB"
-        )
-    print(f"{seconds['timm script'] / seconds['swinecat predict']:.1f}x as fast as the timm script")
+    runs = {name: [] for name in jobs}
+    for _ in range(ROUNDS):
+        for name, command in jobs.items():
+            runs[name].append(measure(*command))
+    if with_timm:  # once, since it is slow
+        runs["timm script"] = [measure(sys.executable, HERE / "timm_script.py", folder)]
+    print(f"\n{files:,} files, as whole processes")
+    seconds = {name: median(run.seconds for run in own) for name, own in runs.items()}
+    for name, (first, *_) in runs.items():
+        assert len(first.output.splitlines()) >= files, "each must do the whole job"
+        ratio = seconds[name] / seconds["swinecat predict"]
+        print(f"{name:20}{seconds[name]:7.2f} s{ratio:6.2f}x{first.megabytes:6.0f} MB")
 
-    for count in (100, int(many)) if many else ():
-        with tempfile.TemporaryDirectory() as scratch:
-            first = Path(scratch, "0.jpg")
-            Image.open(swinecat.EXAMPLE).resize((256, 256)).save(first)
-            for index in range(1, count):
-                Path(scratch, f"{index}.jpg").symlink_to(first)
-            run = measure(*SWINECAT, "predict", scratch, "--output", Path(scratch, "out.csv"))
-        print(f"{count:,} small files: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+
+def models_alone(graphs):
+    model, theirs = swinecat.load(), peers.read(swinecat.EXAMPLE)
+    jobs = {"the starter": (model.runtime, model.framing.pixels(swinecat.EXAMPLE))}
+    jobs |= {name: (load(graphs), theirs) for name, load in peers.RUNTIMES.items()}
+
+    def milliseconds(runtime, image):
+        started = time.perf_counter()
+        list(ordered_map(runtime, [image] * 100, model.workers))
+        return (time.perf_counter() - started) * 10
+
+    rounds = [{name: milliseconds(*job) for name, job in jobs.items()} for _ in range(5)]
+    each = {name: median(one[name] for one in rounds) for name in jobs}
+    print("\nThe model alone")
+    for name, value in each.items():
+        print(f"{name:20}{value:7.2f} ms{value / each['the starter']:5.2f}x")
+
+
+def cold_starts():
+    print()
+    for name, arguments in (
+        ("one photograph", ["predict", swinecat.EXAMPLE]),
+        ("--help", ["--help"]),
+    ):
+        run = partial(measure, *SWINECAT, *arguments)
+        print(f"{name:20}{median(run().seconds for _ in range(5)):7.2f} s")
+
+
+def main(folder, *sizes):
+    print(f"{hardware()}; medians; each ratio is a time over swinecat's")
+    with tempfile.TemporaryDirectory() as scratch:
+        graphs = Path(scratch)
+        peers.prepare(graphs)
+        for number, files in enumerate(map(int, sizes or [228])):
+            whole_processes(repeated(folder, files, graphs / str(files)), files, graphs, not number)
+        models_alone(graphs)
+    cold_starts()
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 
 from importlib.util import find_spec
 
-_TRAINING_MODULES = ("torch", "timm", "onnx", "onnxscript", "safetensors")
-
 
 class SwinecatError(Exception):
     """A wrong call or bad input. The message says how to fix it."""
@@ -14,9 +12,17 @@ class UnreadableImageError(SwinecatError):
 
 
 def require_training() -> None:
-    """Stop, with the command to run, unless the `train` extra is installed."""
-    if missing := [name for name in _TRAINING_MODULES if find_spec(name) is None]:
+    _require("train", "torch", "timm", "onnx", "onnxscript", "safetensors")
+
+
+def require_web() -> None:
+    _require("web", "fastapi", "uvicorn", "python_multipart")
+
+
+def _require(extra: str, *modules: str) -> None:
+    """Stop, with the command to run, unless an extra is installed."""
+    if missing := [name for name in modules if find_spec(name) is None]:
         raise SwinecatError(
-            f"This needs the training extra ({', '.join(missing)} not installed). "
-            'In your checkout of swinecat, run: pip install ".[train]"'
+            f"This needs the {extra} extra ({', '.join(missing)} not installed). "
+            f'In your checkout of swinecat, run: pip install ".[{extra}]"'
         )

@@ -12,23 +12,35 @@ from swinecat.errors import SwinecatError
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write, which takes the place of `target` only if the block succeeds."""
-    if target.is_dir():
-        raise SwinecatError(f"{target} is a folder. Give the name of a file to write.")
-    if target.exists() and not target.is_file():  # a pipe or a device can't be swapped
-        yield target
-        return
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    if target.exists() and not target.is_file() and not target.is_dir():
+        yield target  # a pipe or a device can't be swapped
+    else:
+        with replacing_together(target) as (draft,):
+            yield draft
+
+
+@contextmanager
+def replacing_together(*targets: Path) -> Iterator[list[Path]]:
+    """The same for files that belong together: none is replaced until all are on the disk."""
+    drafts = {}
     try:
-        # A file that the user had made private stays so.
-        draft.touch(target.stat().st_mode & 0o777 | 0o600 if target.exists() else 0o666)
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
+        for target in targets:
+            if target.is_dir():
+                raise SwinecatError(f"{target} is a folder. Give the name of a file to write.")
+            target = target.resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+            # A file that the user had made private stays so.
+            draft.touch(target.stat().st_mode & 0o777 | 0o600 if target.exists() else 0o666)
+        yield list(drafts.values())
+        for draft in drafts.values():
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+        for target, draft in drafts.items():
+            draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
 def write_text(target: Path, text: str) -> None:
@@ -38,5 +50,6 @@ def write_text(target: Path, text: str) -> None:
 
 def remove_drafts(target: Path) -> None:
     """Delete what killed processes left while they were writing `target`."""
-    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
-        draft.unlink()
+    for dots in (".", ".."):  # a draft can have a draft
+        for draft in target.parent.glob(f"{dots}{glob.escape(target.name)}.[0-9]*.part"):
+            draft.unlink()

@@ -18,7 +18,7 @@ def test_a_failed_run_loses_no_other_and_is_all_that_is_redone(
     cli, photographs, tmp_path, monkeypatch
 ):
     command = ["compare", photographs, "--out", tmp_path, "--seeds", "2", *ARCHS, *SMALL]
-    fit, frame, decoded = experiment.fit, Framing.frame, []
+    fit, frame, decoded = experiment.fit, Framing.frames, []
 
     def failing(start, data, out, resume):
         if out.name == "timm-test_vit-seed0":
@@ -27,7 +27,7 @@ def test_a_failed_run_loses_no_other_and_is_all_that_is_redone(
 
     with monkeypatch.context() as patch:
         patch.setattr(experiment, "fit", failing)
-        patch.setattr(Framing, "frame", lambda f, s: (decoded.append(f.size), frame(f, s))[1])
+        patch.setattr(Framing, "frames", lambda f, s: (decoded.append(f.size), frame(f, s))[1])
         assert cli(*command).status == 1
     assert decoded.count(32) == 60
     assert [row["seeds"] for row in table(tmp_path).values()] == ["2", "1"]

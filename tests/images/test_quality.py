@@ -15,7 +15,7 @@ EYE = Image.open(swinecat.EXAMPLE).resize((700, 700))
 
 
 def failed(image, framing=Framing("field")):  # noqa: B008
-    return [c for c, s in zip(CHECKS, framing.frame(image).strains, strict=True) if s > 1]
+    return [c for c, s in zip(CHECKS, framing.frames(image)[0].strains, strict=True) if s > 1]
 
 
 @pytest.mark.parametrize(

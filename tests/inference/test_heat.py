@@ -4,16 +4,17 @@ from PIL import Image
 from support import TINTS, photograph, save
 
 import swinecat
+from swinecat.images.decode import decode
 from swinecat.images.preprocess import Framing
-from swinecat.inference.heat import explain
+from swinecat.inference.heat import heat_map
 from swinecat.inference.trust import logits
 
 
-def spotted(size=(600, 400), at=(380, 130)):
+def spotted(reach=35):
     """A healthy eye, off centre in its frame, with one patch of Myopia's tint."""
-    image = Image.new("RGB", size)
+    image = Image.new("RGB", (600, 400))
     image.paste(photograph(size=(400, 400)), (120, 0))
-    image.paste(TINTS["Myopia"], (at[0] - 35, at[1] - 35, at[0] + 35, at[1] + 35))
+    image.paste(TINTS["Myopia"], (380 - reach, 130 - reach, 380 + reach, 130 + reach))
     return image
 
 
@@ -29,11 +30,13 @@ def test_the_heat_lies_on_the_lesion_in_the_upright_photograph(
         model.runtime.outputs = lambda pixels: outputs(pixels)[:1]
     turned = Image.Exif()
     turned[0x112] = 6
-    path = save(tmp_path / "a.png", spotted().rotate(90, expand=True), exif=turned)
-    heat = explain(model, "a", path, model.classes.index("Myopia"), 400).heat
-    assert heat.shape == (400, 600)
-    hottest = np.argwhere(heat > (heat.max() + np.median(heat[100:300, 220:420])) / 2).mean(axis=0)
-    assert hottest == pytest.approx((130, 380), abs=25)
+    maps = []
+    for image in (spotted(), spotted(reach=0)):
+        path = save(tmp_path / "a.png", image.rotate(90, expand=True), exif=turned)
+        found = heat_map(model, *model.look(path), model.classes.index("Myopia"), decode(path, 400))
+        maps.append(found.heat)
+    added = np.subtract(*maps) * (np.asarray(spotted()).max(axis=2) > 100)
+    assert np.argwhere(added > added.max() / 2).mean(axis=0) == pytest.approx((130, 380), abs=25)
 
 
 def test_the_maps_add_up_to_the_answer(tiny_model):

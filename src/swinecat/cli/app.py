@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 from swinecat import __version__
-from swinecat.cli import audit, calibrate, compare, evaluate, explain, fetch, models, predict, train
+from swinecat.cli import (
+    audit,
+    calibrate,
+    compare,
+    evaluate,
+    explain,
+    fetch,
+    models,
+    predict,
+    serve,
+    train,
+)
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
 from swinecat.text import printable
@@ -27,6 +38,7 @@ app = typer.Typer(
 for command in (
     predict.predict,
     explain.explain,
+    serve.serve,
     train.train,
     evaluate.evaluate,
     calibrate.calibrate,
@@ -62,9 +74,13 @@ class _Messages(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # OpenVINO goes without its converter, which would add a twentieth of a second to each start.
+    if arguments is None:
+        sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must be printable
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    warnings.filterwarnings("ignore", module="PIL")  # a file that matters gets our own message
+    # A file that matters gets our own message, and theirs may quote a patient's details.
+    warnings.filterwarnings("ignore", module="PIL|pydicom")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
     try:

@@ -21,14 +21,10 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 class Inputs:
-    """The photographs' paths, in order. Folders are listed as they are needed.
-
-    Attributes:
-        patients: For each path that a table gives a patient, that patient.
-    """
+    """The photographs' paths, in order. Folders are listed as they are needed."""
 
     def __init__(self, arguments: list[str], options: TableOptions) -> None:
-        self.patients: dict[str, str] = {}
+        self._patients: dict[str, str] = {}
         self._arguments = arguments
         self._tables = {
             path: self._read(Path(path), options)
@@ -42,11 +38,17 @@ class Inputs:
             self.total += found
         if not self.total:
             raise SwinecatError(
-                "Give photographs (JPEG, PNG, TIFF, BMP, WebP) or a folder of them."
+                "Give photographs (JPEG, PNG, TIFF, BMP, WebP, DICOM) or a folder of them."
             )
 
     def __iter__(self) -> Iterator[str]:
         return (path for argument in self._arguments for path in self._paths(argument))
+
+    def patient(self, path: str) -> str | None:
+        """Whose eye it is, by a table or else by its DICOM header."""
+        from swinecat.images.dicom import patient_id
+
+        return self._patients.get(path) or patient_id(path)
 
     def protect(self, *outputs: Path | None) -> None:
         """Refuse to write results over a table that is being read, or over each other."""
@@ -67,7 +69,7 @@ class Inputs:
         from swinecat.data.tables import read_table
 
         samples = read_table(table, options, need_labels=False)
-        self.patients |= {sample.path: sample.patient for sample in samples if sample.patient}
+        self._patients |= {sample.path: sample.patient for sample in samples if sample.patient}
         return [sample.path for sample in samples]
 
 

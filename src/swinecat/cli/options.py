@@ -51,6 +51,7 @@ _TABLE_OPTIONS = {
     "split_column": Option(metavar="NAME", help="Its column of train, val, test."),
     "image_folder": Option("--images", metavar="DIR", help="The folder that holds its images."),
     "sheet": Option(metavar="NAME", help="The workbook's sheet."),
+    "label_map": Option(metavar="FILE", help="A table of `label` and `class` that renames labels."),
 }
 
 

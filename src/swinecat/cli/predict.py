@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -14,10 +14,11 @@ import swinecat
 from swinecat.cli import options as o
 from swinecat.cli.inputs import Images, Inputs, finish
 from swinecat.errors import SwinecatError
-from swinecat.files import replacing
+from swinecat.files import remove_drafts, replacing
 from swinecat.images.find import is_image_name
 from swinecat.inference.formats import WRITERS
 from swinecat.inference.patients import RollUp
+from swinecat.parallel import ordered_map
 from swinecat.progress import log, track
 from swinecat.text import count
 
@@ -38,6 +39,9 @@ def predict(
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Continue an unfinished --output (the default).")
+    ] = False,
     by_patient: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a CSV with a row for each patient.")
     ] = None,
@@ -54,33 +58,40 @@ def predict(
     write = WRITERS.get(format or (output.suffix[1:].lower() if output else ""), WRITERS["table"])
     inputs = Inputs(images, table)
     inputs.protect(output, by_patient)
-    if by_patient and not inputs.patients:
-        raise SwinecatError("--by-patient needs a table of the images with a patient column.")
+    if resume and not output:
+        raise SwinecatError("--resume continues a file. Name it with --output.")
+    if by_patient and not any(map(inputs.patient, inputs)):
+        raise SwinecatError("--by-patient needs DICOM files, or a table with a patient column.")
     loaded = swinecat.load(model, device=device, error_rate=error_rate, sensitivity=sensitivity)
     statuses: Counter[str] = Counter()
     patients = RollUp([loaded.classes[index] for index in loaded.trust.healthy])
 
-    def answers() -> Iterator[swinecat.Prediction]:
-        for answer in loaded.stream(inputs):
+    def counted(answers: Iterator[swinecat.Prediction]) -> Iterator[swinecat.Prediction]:
+        for answer in answers:
             statuses[answer.status] += 1
             if by_patient:
-                patients.add(inputs.patients.get(answer.image) or answer.image, answer)
+                patients.add(inputs.patient(answer.image) or answer.image, answer)
             yield answer
 
     with ExitStack() as stack:
-        stream = sys.stdout
+        stream, answers = sys.stdout, loaded.stream(inputs)
         if output:
+            if output.is_file() or not output.exists():  # not a pipe or a device
+                from swinecat.inference.journal import Journal
+
+                output.parent.mkdir(parents=True, exist_ok=True)
+                remove_drafts(output)
+                journal = stack.enter_context(Journal(output, loaded))
+                work = ordered_map(journal.answer, inputs, loaded.workers)
+                answers = stack.enter_context(closing(work))
             draft = stack.enter_context(replacing(output))
             stream = draft.open("w", encoding="utf-8", errors="backslashreplace", newline="")
             stack.enter_context(stream)
-        # On a terminal the rows are their own progress.
-        write(
-            answers() if stream.isatty() else track(answers(), "Predicting", inputs.total),
-            loaded.classes,
-            stream,
-        )
+        if not stream.isatty():  # on a terminal the rows are their own progress
+            answers = track(answers, "Predicting", inputs.total)
+        write(counted(answers), loaded.classes, stream)
     if output:
-        log.info("Wrote %s to %s", count(statuses.total(), "answer"), output)
+        log.info("Wrote %s from %s to %s", count(statuses.total(), "answer"), loaded.name, output)
     if by_patient:
         patients.write(by_patient)
         log.info("Wrote %s to %s", count(len(patients), "patient"), by_patient)

@@ -18,7 +18,7 @@ _HEADERS = {
     "label": (
         "label",
         r"labels|(class|label)name|class(es)?|diagnos[ie]s|diseases?|category|findings?|dx",
-        r".*(label|diagnosis|grade)|level|target|condition",
+        r".*(label|diagnosis|grade|keywords)|level|target|condition",
     ),
     "patient": (
         "patient",

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from swinecat.data.classes import unify
 from swinecat.data.folders import read_folder
+from swinecat.data.label_map import relabel
 from swinecat.data.samples import Sample
 from swinecat.data.table_options import TableOptions
 from swinecat.data.tables import read_table
 from swinecat.errors import SwinecatError
+from swinecat.images.dicom import patient_id
 from swinecat.images.find import is_image_name
 from swinecat.progress import log
 from swinecat.text import count, some
@@ -20,7 +22,7 @@ def read_samples(
     """Every image of a folder or a table, with each class spelled one way."""
     options = options or TableOptions()
     if data.is_dir():
-        if options != TableOptions():
+        if options != TableOptions(label_map=options.label_map):
             raise SwinecatError(f"{data} is a folder, and the options for a table don't apply.")
         samples = read_folder(data, need_labels=need_labels)
     elif is_image_name(data.name) or data.suffix.lower() == ".zip":
@@ -29,12 +31,25 @@ def read_samples(
         samples = read_table(data, options, need_labels=need_labels)
     else:
         raise SwinecatError(f"{data} does not exist. DATA is a folder of class folders or a table.")
+    if options.label_map:
+        samples = relabel(samples, Path(options.label_map))
+    samples = _with_dicom_patients(samples)
     names = unify(label for sample in samples for label in sample.labels)
     if respelled := [f"{old!r} as {new!r}" for old, new in names.items() if old != new]:
         log.info("Reading %s", some(respelled))
     return [
         replace(sample, labels=tuple(dict.fromkeys(names[label] for label in sample.labels)))
         for sample in samples
+    ]
+
+
+def _with_dicom_patients(samples: list[Sample]) -> list[Sample]:
+    """Give a patient to DICOM files that have none: a number, so that no output holds the id."""
+    ids = [None if sample.patient else patient_id(sample.path) for sample in samples]
+    numbers = {found: number for number, found in enumerate(dict.fromkeys(filter(None, ids)), 1)}
+    return [
+        replace(sample, patient=f"dicom patient {numbers[found]}") if found else sample
+        for sample, found in zip(samples, ids, strict=True)
     ]
 
 

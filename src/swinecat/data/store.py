@@ -48,7 +48,7 @@ class PixelStore:
     def _read(self, path: str) -> tuple[str, Framed, np.ndarray] | str:
         try:
             content = read_file(path)
-            framed = self.framing.frame(content)
+            framed = self.framing.frames(content)[0]
         except UnreadableImageError as error:
             return str(error)
         planes = np.ascontiguousarray(framed.pixels.reshape(-1, 3).T) / np.float32(255)

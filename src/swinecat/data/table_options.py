@@ -13,3 +13,4 @@ class TableOptions:
     split: str | None = None
     image_folder: str | None = None
     sheet: str | None = None
+    label_map: str | None = None

@@ -6,8 +6,9 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
+from swinecat.data.both_eyes import one_eye_header, one_eye_rows, paired_columns
 from swinecat.data.classes import spelling
-from swinecat.data.columns import assign, header_score
+from swinecat.data.columns import assign, candidates, header_score
 from swinecat.data.locate import locate
 from swinecat.data.samples import Sample, part_named
 from swinecat.data.sheets import WORKBOOKS, Rows, readings
@@ -24,7 +25,7 @@ _TOTAL = re.compile(r"(grand |sub)?total:?|sum", re.IGNORECASE)
 def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -> list[Sample]:
     rows, top = _find_table(path, options)
     header = rows[top]
-    body = {}
+    body = []
     for number, row in enumerate(rows[top + 1 :], top + 2):
         if any(row[len(header) :]):
             raise SwinecatError(
@@ -32,16 +33,25 @@ def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -
                 "Put quotes round any cell that holds the separator."
             )
         if any(row) and row != header:
-            body[number] = row + [""] * (len(header) - len(row))
+            body.append((number, row + [""] * (len(header) - len(row))))
+    if both_eyes := _has_both_eyes(header, options):
+        log.info("Each row holds both eyes of one patient.")
+        body = [(number, eye) for number, row in body for eye in one_eye_rows(header, row)]
+        header = one_eye_header(header)
     required = {"image", "label"} if need_labels else {"image"}
-    columns = assign(header, list(body.values()), options, required)
+    columns = assign(header, [row for _, row in body], options, required)
     log.info("Columns: %s", ", ".join(f"{role} = {header[i]!r}" for role, i in columns.items()))
 
     used = {index for role, index in columns.items() if role != "split"}
     others = [index for index, name in enumerate(header) if name and index not in used]
     samples, imageless = [], []
-    for number, row in body.items():
+    keywords = "label" in columns and spelling(header[columns["label"]]).endswith("keywords")
+    for number, row in body:
         cells = {role: row[i] for role, i in columns.items() if not _BLANK.fullmatch(row[i])}
+        if both_eyes:
+            cells.setdefault("patient", f"row {number}")
+        if keywords:  # ODIR parts them with commas, of either width
+            cells["label"] = re.sub("[,\N{FULLWIDTH COMMA}]", "|", cells.get("label", ""))
         if "image" in cells and not _TOTAL.fullmatch(cells["image"]):
             named = {header[i]: row[i] for i in others}
             samples.append(_sample(cells, named, f"Row {number} of {path}"))
@@ -53,6 +63,13 @@ def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -
         raise SwinecatError(f"{path} has no rows of images below its header.")
     paths = locate([s.path for s in samples], [s.part for s in samples], path, options.image_folder)
     return _merge_repeats([replace(s, path=p) for s, p in zip(samples, paths, strict=True)])
+
+
+def _has_both_eyes(header: list[str], options: TableOptions) -> bool:
+    """Whether the images are in a pair of columns, unless the user has named one of the two."""
+    if options.image and candidates(header, "image", options):
+        return False
+    return bool(candidates(list(paired_columns(header)), "image", options))
 
 
 def _find_table(path: Path, options: TableOptions) -> tuple[Rows, int]:
@@ -79,6 +96,7 @@ def _find_table(path: Path, options: TableOptions) -> tuple[Rows, int]:
 
 def _rank(row: list[str], options: TableOptions) -> tuple[int, bool]:
     """How much a row is like a header: the roles that it fills, and whether it has columns."""
+    row = one_eye_header(row) if _has_both_eyes(row, options) else row
     return header_score(row, options), sum(map(bool, row)) > 1
 
 

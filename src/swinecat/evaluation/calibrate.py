@@ -9,8 +9,8 @@ from swinecat.data.samples import Sample
 from swinecat.errors import SwinecatError
 from swinecat.evaluation.evaluate import Evaluation, evaluate
 from swinecat.evaluation.fitting import fit_trust, healthy_classes
-from swinecat.files import replacing
-from swinecat.inference.manifest import FOLDER_FILES, GRAPH, WEIGHTS
+from swinecat.files import replacing_together
+from swinecat.inference.manifest import FOLDER_FILES, GRAPH, MANIFEST, WEIGHTS
 from swinecat.inference.model import Model
 from swinecat.inference.trust import Trust
 from swinecat.progress import log
@@ -52,11 +52,12 @@ def calibrate(
         error_rate or old.error_rate,
         sensitivity or old.sensitivity,
     )
-    for name in (GRAPH, WEIGHTS):
-        if (model.folder / name).exists():
-            with replacing(out / name) as draft:
-                shutil.copyfile(model.folder / name, draft)
     used = sorted({*manifest.split.get("val", ()), *result.checksums[fresh].tolist()})
     # The stored scores were those of the old thresholds.
-    replace(manifest, trust=trust, metrics={}, split=manifest.split | {"val": used}).save(out)
+    manifest = replace(manifest, trust=trust, metrics={}, split=manifest.split | {"val": used})
+    copied = [name for name in (GRAPH, WEIGHTS) if (model.folder / name).exists()]
+    with replacing_together(*(out / name for name in (*copied, MANIFEST))) as (*drafts, last):
+        for name, draft in zip(copied, drafts, strict=True):
+            shutil.copyfile(model.folder / name, draft)
+        manifest.save(last)
     return trust, result

@@ -65,8 +65,8 @@ def evaluate(model: Model, samples: list[Sample], known: set[str]) -> Evaluation
     def answer(sample: Sample) -> tuple[str, np.ndarray, np.ndarray] | str:
         try:
             content = read_file(sample.path)
-            framed = model.framing.frame(content)
-            return checksum(content), model.runtime(framed.pixels), framed.strains
+            framed, (raw, *_) = model.look(content)
+            return checksum(content), raw, framed.strains
         except UnreadableImageError as error:
             return str(error)
 

@@ -5,9 +5,22 @@ import zlib
 
 from PIL import ExifTags, Image
 
+from swinecat.images import dicom
+from swinecat.images.find import is_dicom
+
 
 def camera_traits(content: bytes) -> dict[str, str]:
     """The traits of a file that is known to decode."""
+    camera, width, height, format = dicom.traits(content) if is_dicom(content) else _traits(content)
+    return {
+        "camera": camera.strip() or "not recorded",
+        "image size": f"{width}x{height}",
+        "image shape": f"{width / height:.1f} to 1",
+        "file format": format,
+    }
+
+
+def _traits(content: bytes) -> tuple[str, int, int, str]:
     with Image.open(io.BytesIO(content)) as image:
         exif = image.getexif() if "exif" in image.info or image.format == "TIFF" else {}
         names = [
@@ -15,9 +28,4 @@ def camera_traits(content: bytes) -> dict[str, str]:
         ]
         tables = getattr(image, "quantization", None)
         settings = f" (settings {zlib.crc32(repr(tables).encode()):08x})" if tables else ""
-        return {
-            "camera": " ".join(names).strip() or "not recorded",
-            "image size": f"{image.width}x{image.height}",
-            "image shape": f"{image.width / image.height:.1f} to 1",
-            "file format": f"{image.format}{settings}",
-        }
+        return " ".join(names), image.width, image.height, f"{image.format}{settings}"

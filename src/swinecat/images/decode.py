@@ -4,6 +4,8 @@ import hashlib
 import io
 import os
 import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,8 +13,11 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from swinecat.errors import UnreadableImageError
+from swinecat.images import dicom
+from swinecat.images.find import is_dicom
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+Picture: TypeAlias = bytes | Image.Image | np.ndarray
+Source: TypeAlias = str | os.PathLike[str] | Picture
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 512 * 2**20
@@ -44,21 +49,37 @@ def decode(source: Source, short_side: int) -> Image.Image:
     """Decode an image, shrunk by 2, 4 or 8 as far as leaves its short side `short_side` or more.
 
     JPEG decodes straight to those scales. Other formats are averaged down by the same factor, so
-    that one picture gives nearly the same pixels however it was saved.
+    that one picture gives nearly the same pixels however it was saved. Of several frames, it
+    takes the first.
     """
+    picture = frames_and_eye(source)[0][0]
+    with _reported():
+        if isinstance(picture, bytes):
+            return _from_bytes(picture, short_side)
+        image = _from_array(picture) if isinstance(picture, np.ndarray) else picture
+        return _reduce(_to_rgb(ImageOps.exif_transpose(image)), short_side)
+
+
+def frames_and_eye(source: Source) -> tuple[Sequence[Picture], str | None]:
+    """The pictures in a source, which are several only in DICOM, and its eye if it says."""
     if isinstance(source, str | os.PathLike):
         source = read_file(source)
     if not isinstance(source, bytes | Image.Image | np.ndarray):
         raise TypeError(f"Expected a path, a PIL image or an array, not {type(source).__name__}.")
+    if not (isinstance(source, bytes) and is_dicom(source)):
+        return [source], None
+    with _reported():
+        return dicom.frames_and_eye(source, MAX_PIXELS)
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
     try:
-        if isinstance(source, bytes):
-            return _from_bytes(source, short_side)
-        image = _from_array(source) if isinstance(source, np.ndarray) else source
-        return _reduce(_to_rgb(ImageOps.exif_transpose(image)), short_side)
+        yield
     except UnreadableImageError:
         raise
     except UnidentifiedImageError as error:
-        raise UnreadableImageError("not a JPEG, PNG, TIFF, BMP or WebP image") from error
+        raise UnreadableImageError("not a JPEG, PNG, TIFF, BMP, WebP or DICOM image") from error
     except Image.DecompressionBombError as error:
         raise UnreadableImageError(_TOO_MANY_PIXELS) from error
     except Exception as error:  # decoders raise all kinds of errors on damaged files

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from swinecat.images import quality
-from swinecat.images.decode import Source, decode
+from swinecat.images.decode import Picture, Source, decode, frames_and_eye
 from swinecat.images.field import Box, field_square
 
 Crop = Literal["centre", "field"]
@@ -21,6 +21,9 @@ class Framed(NamedTuple):
     pixels: np.ndarray  # size x size x 3, RGB, uint8. Normalisation is part of the model.
     box: Box  # what they cover, in fractions of the upright photograph's width and height
     strains: np.ndarray  # how near it is to failing each check of quality
+    picture: Picture  # the frame that they came from
+    frame: int | None  # its number, from 1, if there are several
+    eye: str | None
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,17 @@ class Framing:
         """The model's input alone."""
         return np.asarray(self._square(decode(source, self.short_side))[0])
 
-    def frame(self, source: Source) -> Framed:
+    def frames(self, source: Source) -> list[Framed]:
+        """The frames that pass the usual checks of quality or, failing any, the best one."""
+        pictures, eye = frames_and_eye(source)
+        found = [
+            Framed(*self._frame(picture), picture, number if len(pictures) > 1 else None, eye)
+            for number, picture in enumerate(pictures, 1)
+        ]
+        limit = max(1, min(framed.strains.max() for framed in found))
+        return [framed for framed in found if not framed.strains.max() > limit]
+
+    def _frame(self, source: Picture) -> tuple[np.ndarray, Box, np.ndarray]:
         image = decode(source, self.short_side)
         square, box = self._square(image)
         # Quality is judged on the whole field at one size, whatever the model sees.
@@ -59,7 +72,7 @@ class Framing:
             field = field.resize((_CHECKED_SIZE, _CHECKED_SIZE), Image.Resampling.BICUBIC)
         strains = quality.strains(np.asarray(field.reduce(field.width // quality.SIZE)))
         left, top, right, bottom = np.divide(box, image.size * 2).tolist()
-        return Framed(np.asarray(square), (left, top, right, bottom), strains)
+        return np.asarray(square), (left, top, right, bottom), strains
 
     def _square(self, image: Image.Image) -> tuple[Image.Image, Box]:
         return self._centre(image) if self.crop == "centre" else field_square(image, self.size)

@@ -8,6 +8,7 @@ from swinecat.inference.prediction import Prediction
 from swinecat.text import printable, write_rows
 
 YES_NO = {True: "yes", False: "no", None: ""}
+_LAST = ("caution", "eye", "frame", "model")
 
 
 def write_table(answers: Iterable[Prediction], classes: list[str], stream: TextIO) -> None:
@@ -24,13 +25,14 @@ def write_table(answers: Iterable[Prediction], classes: list[str], stream: TextI
 
 def write_csv(answers: Iterable[Prediction], classes: list[str], stream: TextIO) -> None:
     header = ["image", "status", "label", "confidence", "reason"]
-    write_rows(stream, [header + [f"p({c})" for c in classes] + ["refer", "caution", "labels"]])
+    write_rows(stream, [header + [f"p({c})" for c in classes] + ["refer", "labels", *_LAST]])
     for answer in answers:
         scores = [answer.confidence, *map((answer.probabilities or {}).get, classes)]
         confidence, *probabilities = (None if p is None else round(p, 6) for p in scores)
         row = [answer.image, answer.status, answer.label, confidence, answer.reason]
         labels = "|".join(answer.labels or [answer.label or ""])
-        write_rows(stream, [[*row, *probabilities, YES_NO[answer.refer], answer.caution, labels]])
+        last = [getattr(answer, name) for name in _LAST]
+        write_rows(stream, [[*row, *probabilities, YES_NO[answer.refer], labels, *last]])
 
 
 def write_json(answers: Iterable[Prediction], classes: list[str], stream: TextIO) -> None:

@@ -7,10 +7,9 @@ from PIL import Image
 
 from swinecat.data.classes import match
 from swinecat.errors import SwinecatError
-from swinecat.images.decode import Source, decode
 from swinecat.images.field import Box, lit_pixels
+from swinecat.images.preprocess import Framed
 from swinecat.inference.model import Model
-from swinecat.inference.prediction import Prediction
 from swinecat.inference.trust import logits
 from swinecat.text import some
 
@@ -27,8 +26,8 @@ _PALETTE = np.stack(
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """An answer and its heat map.
+class HeatMap:
+    """The evidence for one class.
 
     Attributes:
         finding: The class whose evidence is mapped.
@@ -36,7 +35,6 @@ class Explanation:
         heat: For each of its pixels, the log odds that the model gives `finding` there.
     """
 
-    answer: Prediction
     finding: str
     photograph: Image.Image
     heat: np.ndarray
@@ -51,6 +49,7 @@ class Explanation:
     def overlay(self) -> Image.Image:
         layer, picture = self.colours().convert("RGBA"), self.photograph.copy()
         picture.paste(layer, mask=layer)
+        picture.info.clear()  # such as a colour profile, which may be for CMYK
         return picture
 
 
@@ -60,12 +59,15 @@ def class_index(model: Model, name: str | None) -> int | None:
     return None if name is None else match([name], model.classes)[name]
 
 
-def explain(
-    model: Model, name: str, source: Source, index: int | None, short_side: int
-) -> Explanation:
-    """Map class `index` or, with None, the likeliest disease. It raises if it can't read."""
-    framed, trust = model.framing.frame(source), model.trust
-    raw, *maps = model.runtime.outputs(framed.pixels)
+def heat_map(
+    model: Model,
+    framed: Framed,
+    outputs: list[np.ndarray],
+    index: int | None,
+    photograph: Image.Image,
+) -> HeatMap:
+    """From what `model.look` gave, map class `index` or, with None, the likeliest disease."""
+    (raw, *maps), trust = outputs, model.trust
     if index is None:
         scores = trust.calibrated(raw)
         scores[trust.healthy] = -1
@@ -76,9 +78,7 @@ def explain(
         others = [c for c in range(len(raw)) if c != index]
         rivals = others if index in trust.healthy else trust.healthy or others
         heat = heat - evidence[..., rivals].mean(axis=-1)
-    photograph = decode(source, short_side)
-    answer = model.conclude(name, raw, framed.strains)
-    return Explanation(answer, model.classes[index], photograph, _lay(heat, framed.box, photograph))
+    return HeatMap(model.classes[index], photograph, _lay(heat, framed.box, photograph))
 
 
 def _by_hiding(model: Model, pixels: np.ndarray, raw: np.ndarray) -> np.ndarray:

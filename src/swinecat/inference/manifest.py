@@ -52,9 +52,9 @@ class Manifest:
         """Those, and the images that chose its epoch or its thresholds."""
         return self.trained_on.union(self.split.get("val", ()))
 
-    def save(self, folder: Path) -> None:
+    def save(self, target: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
-        write_text(folder / MANIFEST, json.dumps(fields, indent=1, allow_nan=False) + "\n")
+        write_text(target, json.dumps(fields, indent=1, allow_nan=False) + "\n")
 
 
 def model_folder(path: str | os.PathLike[str] | None) -> Path:
@@ -67,7 +67,7 @@ def model_folder(path: str | os.PathLike[str] | None) -> Path:
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         if (folder / CHECKPOINT).is_file():
-            raise SwinecatError(f"The run in {folder} is unfinished. Finish it with --resume.")
+            raise _unfinished(folder)
         raise SwinecatError(
             f"{folder} is not a model folder: it has no {MANIFEST}. "
             "Give the folder that `swinecat train --out` wrote."
@@ -96,6 +96,8 @@ def read_graph(folder: Path, manifest: Manifest) -> bytes:
         raise damaged(folder / GRAPH, "it is missing")
     graph = (folder / GRAPH).read_bytes()
     if hashlib.sha256(graph).hexdigest() != manifest.graph["sha256"]:
+        if (folder / CHECKPOINT).is_file():  # killed between two renames
+            raise _unfinished(folder)
         raise damaged(folder / GRAPH, f"its checksum is not the one in {MANIFEST}")
     return graph
 
@@ -106,6 +108,10 @@ def check_version(found: int, known: int, what: Path) -> None:
             f"{what} was written by a newer swinecat (format {found}; this one reads up to "
             f"{known}). Upgrade swinecat to open it."
         )
+
+
+def _unfinished(folder: Path) -> SwinecatError:
+    return SwinecatError(f"The run in {folder} is unfinished. Finish it with --resume.")
 
 
 def damaged(file: Path, why: str) -> SwinecatError:

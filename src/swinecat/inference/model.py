@@ -1,7 +1,9 @@
 """A model folder, opened for prediction."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from swinecat.errors import UnreadableImageError
 from swinecat.images.decode import Source
+from swinecat.images.preprocess import Framed
 from swinecat.images.sources import named
 from swinecat.inference.manifest import (
     MANIFEST,
@@ -47,6 +50,7 @@ class Model:
     Attributes:
         classes: The class names, in the order of the model's outputs.
         image_size: The side, in pixels, of the square that the model sees.
+        name: What each answer carries as `model`.
     """
 
     def __init__(
@@ -63,6 +67,10 @@ class Model:
         self.framing = self.manifest.framing
         self.image_size = self.framing.size
         self.runtime = runtime(self.folder, self.manifest)
+        # All that shapes an answer, and not the folder's name, which may change.
+        parts = [self.manifest.graph["sha256"], self.classes, self.framing, type(self.runtime)]
+        digest = hashlib.sha256(repr([*parts, replace(self.trust, validation=[])]).encode())
+        self.name = f"{self.manifest.architecture['name']}-{digest.hexdigest()[:12]}"
         if self.runtime.classes != len(self.classes):
             raise damaged(self.folder / MANIFEST, "its classes don't match its graph")
         # One thread more than streams, so that a core never waits while a file is read.
@@ -78,27 +86,43 @@ class Model:
 
     def stream(self, images: Source | Iterable[Source]) -> Iterator[Prediction]:
         """Like `predict`, but it yields answers as they come, in constant memory."""
-        return ordered_map(self._answer, named(images), self.workers)
+        return ordered_map(self.answer, named(images), self.workers)
 
-    def conclude(self, name: str, raw: np.ndarray, strains: np.ndarray) -> Prediction:
-        """The answer, given the graph's probabilities and the picture's quality."""
-        verdict = self.trust.judge(raw[None], strains[None])
+    def answer(self, image: tuple[str, Source]) -> Prediction:
+        """The answer for one image and its name."""
+        try:
+            framed, (raw, *_) = self.look(image[1])
+        except UnreadableImageError as error:
+            return self.failure(image[0], error)
+        return self.conclude(image[0], framed, raw)
+
+    def look(self, source: Source) -> tuple[Framed, list[np.ndarray]]:
+        """An image and the graph's outputs. Of several frames, the likeliest to show disease."""
+        seen = [(each, self.runtime.outputs(each.pixels)) for each in self.framing.frames(source)]
+        if len(seen) == 1 or not self.trust.healthy:
+            return seen[0]
+        raw = np.stack([outputs[0] for _, outputs in seen])
+        return seen[self.trust.risks(self.trust.calibrated(raw))[1].argmax()]
+
+    def conclude(self, name: str, framed: Framed, raw: np.ndarray) -> Prediction:
+        verdict = self.trust.judge(raw[None], framed.strains[None])
         (scores,), (why,), status = verdict.probabilities, verdict.why, verdict.status.item()
         refer = None if verdict.refer is None else verdict.refer.item()
+        known = Prediction(
+            name, status, refer=refer, eye=framed.eye, frame=framed.frame, model=self.name
+        )
         if status == "rejected":
-            return Prediction(name, status, reason=why, refer=refer)
+            return replace(known, reason=why)
         classes, order = self.manifest.classes, np.argsort(-scores, kind="stable")
-        probabilities = dict(zip(classes, scores.tolist(), strict=True))
-        label, called = classes[order[0]], [classes[c] for c in order if verdict.called[0, c]]
-        labels = called if self.trust.multi_label else None
-        return Prediction(
-            name, status, label, probabilities[label], probabilities, None, refer, why, labels
+        called = [classes[index] for index in order if verdict.called[0, index]]
+        return replace(
+            known,
+            label=classes[order[0]],
+            confidence=scores[order[0]].item(),
+            probabilities=dict(zip(classes, scores.tolist(), strict=True)),
+            caution=why,
+            labels=called if self.trust.multi_label else None,
         )
 
-    def _answer(self, image: tuple[str, Source]) -> Prediction:
-        name, source = image
-        try:
-            framed = self.framing.frame(source)
-        except UnreadableImageError as error:
-            return Prediction(name, "error", reason=str(error))
-        return self.conclude(name, self.runtime(framed.pixels), framed.strains)
+    def failure(self, name: str, error: UnreadableImageError) -> Prediction:
+        return Prediction(name, "error", reason=str(error), model=self.name)

@@ -10,8 +10,8 @@ from PIL import Image, PngImagePlugin
 
 from swinecat.errors import UnreadableImageError
 from swinecat.files import replacing
-from swinecat.images.decode import checksum, read_file
-from swinecat.inference.heat import explain
+from swinecat.images.decode import checksum, decode, read_file
+from swinecat.inference.heat import heat_map
 from swinecat.inference.model import Model
 from swinecat.inference.prediction import Prediction
 from swinecat.parallel import ordered_map
@@ -31,7 +31,8 @@ def write_overlays(
             return job, None, None
         path, content, target = job
         try:
-            found = explain(model, path, content, index, short_side)
+            framed, outputs = model.look(content)
+            found = heat_map(model, framed, outputs, index, decode(framed.picture, short_side))
         except UnreadableImageError as error:
             return Prediction(path, "error", reason=str(error)), None, None
         notes = PngImagePlugin.PngInfo()
@@ -42,7 +43,7 @@ def write_overlays(
             found.overlay().save(draft, "PNG", pnginfo=notes, **options)
         with replacing(target.with_suffix(".npy")) as draft, draft.open("wb") as file:
             np.save(file, found.heat)
-        return found.answer, found.finding, target
+        return model.conclude(path, framed, outputs[0]), found.finding, target
 
     return ordered_map(draw, _jobs(paths, out), model.workers)
 

@@ -21,6 +21,9 @@ class Prediction:
         refer: Whether to refer the eye. None on error, or if the model has no healthy class.
         caution: Why the answer is uncertain.
         labels: From a multi-label model, every finding, the likeliest first.
+        eye: `left` or `right`, where a DICOM file says so.
+        frame: The frame that was answered for, from 1, where there are several.
+        model: A name that changes with the model's weights, calibration or thresholds.
     """
 
     image: str
@@ -32,6 +35,9 @@ class Prediction:
     refer: bool | None = None
     caution: str | None = None
     labels: list[str] | None = None
+    eye: str | None = None
+    frame: int | None = None
+    model: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         """The fields, without `labels` where there are none."""

@@ -14,8 +14,8 @@ from swinecat.evaluation.fitting import fit_trust
 from swinecat.evaluation.predictions import write_predictions
 from swinecat.evaluation.screening import with_trust
 from swinecat.evaluation.summary import summarise
-from swinecat.files import replacing
-from swinecat.inference.manifest import CHECKPOINT, GRAPH, STARTER, WEIGHTS, Manifest
+from swinecat.files import remove_drafts, replacing_together
+from swinecat.inference.manifest import CHECKPOINT, GRAPH, MANIFEST, STARTER, WEIGHTS, Manifest
 from swinecat.inference.trust import Trust
 from swinecat.models.classifier import Classifier
 from swinecat.report.model import write_report
@@ -78,13 +78,19 @@ def publish(trained: Trained, device: Device, out: Path) -> Manifest:
         trust=trust,
     )
     private = private_folder(out)
-    write_split(data.samples, data.parts, private / "split.csv")
-    write_predictions(answers, verdicts, private / PREDICTIONS)
     title = f"{private.stem} on its {'test' if data.scored_part == 'test' else 'validation'} images"
-    write_report(
-        private / "report.html", title, manifest, answers, verdicts, scores, private / PREDICTIONS
-    )
-    _write_folder(out, model, graph, manifest)
+    targets = [private / name for name in ("split.csv", PREDICTIONS, "report.html")]
+    targets += [out / name for name in (WEIGHTS, GRAPH, MANIFEST)]
+    for target in targets:
+        remove_drafts(target)
+    with replacing_together(*targets) as (split, rows, report, weights, onnx, description):
+        write_split(data.samples, data.parts, split)
+        write_predictions(answers, verdicts, rows)
+        write_report(report, title, manifest, answers, verdicts, scores, rows)
+        save_tensors(weights, model.network.state_dict())
+        onnx.write_bytes(graph)
+        manifest.save(description)
+    (out / CHECKPOINT).unlink()  # last: until then, --resume can redo any of this
     return manifest
 
 
@@ -114,12 +120,3 @@ def _split_record(data: Prepared, start: Start) -> dict[str, list[str]]:
     checksums = np.array(data.store.checksums)
     record = {part: checksums[data.indices(part)].tolist() for part in PARTS}
     return record | {"inherited": sorted(start.seen.difference(record["train"], record["val"]))}
-
-
-def _write_folder(out: Path, model: Classifier, graph: bytes, manifest: Manifest) -> None:
-    # The checkpoint goes last: until then, --resume can redo any of this.
-    with replacing(out / GRAPH) as draft:
-        draft.write_bytes(graph)
-        save_tensors(out / WEIGHTS, model.network.state_dict())
-    manifest.save(out)
-    (out / CHECKPOINT).unlink()

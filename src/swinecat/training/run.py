@@ -15,7 +15,6 @@ from swinecat.errors import SwinecatError
 from swinecat.evaluation.fitting import healthy_classes
 from swinecat.files import remove_drafts
 from swinecat.inference.manifest import (
-    FOLDER_FILES,
     Manifest,
     read_manifest,
 )
@@ -113,8 +112,7 @@ def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest | 
     if team.leads:
         if not going_on:
             checkpoint.save({})
-        for name in FOLDER_FILES:
-            remove_drafts(out / name)
+        remove_drafts(checkpoint.path)
     team.meet()
 
     device = Device()

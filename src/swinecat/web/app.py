@@ -1,0 +1,91 @@
+"""The application, and running it."""
+
+import logging
+import secrets
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import jinja2
+import uvicorn
+from fastapi import FastAPI
+from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from swinecat import EXAMPLE, __version__
+from swinecat.errors import SwinecatError
+from swinecat.images.decode import MAX_PIXELS
+from swinecat.inference.model import Model
+from swinecat.progress import log
+from swinecat.web.admission import Admission
+from swinecat.web.api import routes
+from swinecat.web.guard import Guard, is_loopback
+from swinecat.web.limits import Limits
+
+_STATIC = Path(__file__).parent / "static"
+
+
+def create_app(model: Model, token: str | None = None, limits: Limits | None = None) -> FastAPI:
+    limits = limits or Limits()
+    app = FastAPI(
+        title="swinecat",
+        version=__version__,
+        description="For research use; not a medical device.",
+        # FastAPI's own pages load their scripts from the network.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.include_router(routes(model, ThreadPoolExecutor(model.workers), limits))
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_middleware(Admission, limits=limits)
+    app.add_middleware(Guard, token=token)
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("swinecat.web"), autoescape=True)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> HTMLResponse:
+        return HTMLResponse(templates.get_template("page.html").render(version=__version__))
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> HTMLResponse:
+        values = {"api": app.openapi(), "limits": limits, "pixels": MAX_PIXELS}
+        return HTMLResponse(
+            templates.get_template("docs.html").render(version=__version__, **values)
+        )
+
+    @app.get("/example.jpg", include_in_schema=False)
+    async def example() -> FileResponse:
+        return FileResponse(EXAMPLE)
+
+    @app.get("/favicon.ico", include_in_schema=False)
+    async def icon() -> FileResponse:
+        return FileResponse(_STATIC / "mark.svg")
+
+    return app
+
+
+def serve(model: Model, host: str, port: int, token: str | None) -> None:
+    """Run until interrupted. Beyond loopback, a token is made up if none is given."""
+    if token and not (token.isascii() and token.isprintable() and " " not in token):
+        raise SwinecatError("A token holds only ASCII letters, digits and punctuation.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise SwinecatError(
+            f"Can't listen on {host}, port {port} ({error.strerror}). Change --host or --port."
+        ) from error
+    # Connections inherit it. Without it, each answer's body waits for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    bound, port = listener.getsockname()[:2]
+    address = f"http://{f'[{bound}]' if ':' in bound else bound}:{port}/"
+    if not is_loopback(bound):
+        log.warning("Other machines can connect, and nothing is encrypted. Put HTTPS in front.")
+        if not token:
+            token = secrets.token_urlsafe(24)
+            address += f"#token={token}"
+    log.info("Serving %s at %s (Ctrl+C stops it)", model.name, address)
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what it was sent
+    settings = uvicorn.Config(
+        create_app(model, token), log_level="error", access_log=False, ws="none", lifespan="off"
+    )
+    uvicorn.Server(settings).run([listener])
