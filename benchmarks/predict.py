@@ -71,6 +71,9 @@ def cold_starts():
     ):
         run = partial(measure, *SWINECAT, *arguments)
         print(f"{name:20}{median(run().seconds for _ in range(5)):7.2f} s")
+        with tempfile.TemporaryDirectory() as empty:
+            first = median(run(SWINECAT_CACHE=f"{empty}/{n}").seconds for n in range(3))
+        print(f"{'  with no cache':20}{first:7.2f} s")
 
 
 def main(folder, *sizes):

@@ -12,7 +12,9 @@ def dicom(path, frames, colours="RGB", syntax=uid.ExplicitVRLittleEndian, bits=8
     """Save arrays (frames x rows x columns, perhaps x 3) as an ophthalmic photograph."""
     data, frames = Dataset(), np.asarray(frames)
     data.SOPClassUID = uid.OphthalmicPhotography8BitImageStorage
-    data.set_pixel_data(frames if len(frames) > 1 else frames[0], colours.replace("YBR_RCT", "RGB"), bits)
+    data.set_pixel_data(
+        frames if len(frames) > 1 else frames[0], colours.replace("YBR_RCT", "RGB"), bits
+    )
     data.PhotometricInterpretation = colours
     data.PatientName = "Secret^Name"
     if syntax == uid.JPEGBaseline8Bit:

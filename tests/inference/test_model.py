@@ -89,7 +89,7 @@ print(json.dumps([events, loaded, answer.probabilities]))
 
 def test_prediction_uses_no_network_no_telemetry_and_no_torch(tmp_path):
     # Telemetry keeps quiet where CI is set, which would hide it from this test.
-    environment = {"HOME": str(tmp_path)}
+    environment = {"HOME": str(tmp_path), "SWINECAT_CACHE": os.environ["SWINECAT_CACHE"]}
     printed = subprocess.check_output([sys.executable, "-c", WATCHED], env=environment)
     assert json.loads(printed)[:2] == [[], []]
     assert not list(tmp_path.iterdir())

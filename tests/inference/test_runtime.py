@@ -1,6 +1,11 @@
 import subprocess
 import sys
 
+from support import photograph
+
+import swinecat
+from swinecat.inference import compiling
+
 RACE = """
 import sys, threading
 import numpy as np
@@ -25,3 +30,21 @@ def test_threads_that_race_for_the_first_answer_do_not_deadlock(tiny_model):
     for _ in range(5):
         command = [sys.executable, "-c", RACE, tiny_model / "model.onnx"]
         assert subprocess.check_output(command, timeout=60).strip() == b"8"
+
+
+def test_the_cache_saves_compiling_and_never_changes_an_answer(tiny_model, tmp_path, monkeypatch):
+    compile_anew, compiled = compiling._compile, []
+    monkeypatch.setattr(compiling, "_compile", lambda *a: compiled.append(1) or compile_anew(*a))
+
+    def answer(cache):
+        monkeypatch.setenv("SWINECAT_CACHE", str(cache))
+        return swinecat.load(tiny_model).predict(photograph())
+
+    first = answer(tmp_path)
+    assert (answer(tmp_path), len(compiled)) == (first, 1)
+    (file,) = tmp_path.iterdir()
+    spoiled = bytearray(file.read_bytes())
+    spoiled[5000] ^= 64
+    file.write_bytes(spoiled)
+    assert (answer(tmp_path), len(compiled)) == (first, 2)
+    assert answer(file / "not a folder") == first

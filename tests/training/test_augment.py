@@ -3,11 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support import TINY, eye, photograph
+from support import TINY, photograph
 
 import swinecat
 from swinecat.models.classifier import Classifier
-from swinecat.models.contrast import local_contrast
 from swinecat.training.augment import recolour, reframe
 from swinecat.training.objective import Objective
 from swinecat.training.recipes import RECIPES
@@ -20,12 +19,6 @@ def test_each_copy_differs_and_is_still_a_disc_on_black():
     assert varied.shape == images.shape and 0 <= varied.min() <= varied.max() <= 1
     assert len(varied.mean(dim=(1, 2, 3)).unique()) == 32
     assert varied[:, :, 0, 0].max() < 0.01 and varied[:, 0, 32, 32].min() > 0.35
-
-
-def test_local_contrast_all_but_cancels_exposure():
-    image = torch.from_numpy(np.array(eye(0, size=224))).permute(2, 0, 1)[None].float()
-    usual, dim = (local_contrast(image * gain)[..., 50:-50, 50:-50] for gain in (1, 0.5))
-    assert (usual - dim).abs().mean() < 0.06 * usual.abs().mean()
 
 
 @pytest.mark.parametrize(("first", "share"), [("Diabetic_Retinopathy", 0.35), ("Glaucoma", 0)])

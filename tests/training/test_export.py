@@ -79,7 +79,9 @@ def test_an_int8_graph_that_falls_short_is_not_kept(tiny_model, prepared, monkey
     assert record["precision"] == "float32" and record["int8_agreement"] < 0.98
     assert "Keeping the slower float graph" in caplog.text
     expected = probabilities(model, prepared.store.batch(range(60)))
-    np.testing.assert_allclose(export.run_graph(graph, prepared, range(60)), expected, atol=1e-4)
+    np.testing.assert_allclose(
+        export.run_graph(graph, prepared, range(60), False), expected, atol=1e-4
+    )
 
 
 def test_weights_come_back_from_the_graph_alone(tiny_model, prepared, tmp_path):

@@ -81,7 +81,7 @@ def predict(
 
                 output.parent.mkdir(parents=True, exist_ok=True)
                 remove_drafts(output)
-                journal = stack.enter_context(Journal(output, loaded))
+                journal = stack.enter_context(Journal(output.resolve(), loaded))
                 work = ordered_map(journal.answer, inputs, loaded.workers)
                 answers = stack.enter_context(closing(work))
             draft = stack.enter_context(replacing(output))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -10,10 +9,10 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
 import cv2
-from platformdirs import user_cache_path
 from threadpoolctl import threadpool_limits
 
 from swinecat import __version__
+from swinecat.cache import cache_folder
 from swinecat.data.eyes.align import Match
 from swinecat.data.eyes.matching import Link, find_links
 from swinecat.data.eyes.prints import SIZE, Print, take_print
@@ -56,7 +55,7 @@ class Survey:
 
 
 def survey(paths: Sequence[str]) -> Survey:
-    folder = _cache_folder()
+    folder = cache_folder()
     cached = folder / f"survey-{_state(paths)}.json" if folder else None
     if cached:
         with suppress(OSError, ValueError, KeyError, TypeError):  # absent or damaged: make it anew
@@ -68,13 +67,6 @@ def survey(paths: Sequence[str]) -> Survey:
         rows = [(link.first, link.second, astuple(link.match)) for link in found.links]
         write_text(cached, json.dumps({"files": list(map(asdict, found.files)), "links": rows}))
     return found
-
-
-def _cache_folder() -> Path | None:
-    folder = Path(os.environ.get("SWINECAT_CACHE") or user_cache_path("swinecat"))
-    with suppress(OSError):
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-    return folder if folder.is_dir() and os.access(folder, os.W_OK) else None
 
 
 def _state(paths: Sequence[str]) -> str:

@@ -93,7 +93,7 @@ def _trust_figures(answers: Answers, verdicts: Verdicts, trust: Trust) -> dict[s
     bootstrap, bins = Bootstrap(answers.groups), calibration_bins(answers)
     ok, rejected = verdicts.status == "ok", verdicts.status == "rejected"
     everything = np.ones_like(ok)
-    diseased = trust.diseases(answers.present).any(axis=1) & bool(trust.healthy)
+    diseased = (trust.diseases(answers.present).sum(axis=1) > 0) & bool(trust.healthy)
     found, _ = _shares(
         bootstrap,
         {
@@ -103,9 +103,12 @@ def _trust_figures(answers: Answers, verdicts: Verdicts, trust: Trust) -> dict[s
             "accuracy_if_rejected_are_wrong": (answers.correct & ~rejected, everything),
         },
     )
-    found["intervals"]["ece"] = percentile_interval(_calibration_error(bootstrap.sums(bins)))
+    error = float(_calibration_error(bins.sum(axis=0)))
+    # Noise only adds to an absolute gap, so the resamples say nothing of how low it may be.
+    drawn = percentile_interval(_calibration_error(bootstrap.sums(bins)))
+    found["intervals"]["ece"] = drawn and (max(0, min(drawn[0], 2 * error - drawn[1])), drawn[1])
     return found | {
-        "ece": float(_calibration_error(bins.sum(axis=0))),
+        "ece": error,
         "error_rate": trust.error_rate,
         "sensitivity": trust.sensitivity,
         "rejected_for": dict(Counter(verdicts.why[row] for row in np.flatnonzero(rejected))),

@@ -99,7 +99,7 @@ def cautions(answers: Answers) -> list[str]:
 
 def unpredicted(who: str, runs: Iterable[Answers]) -> list[str]:
     """A caution if a class has images and no predictions, which leaves its precision undefined."""
-    missed = {c for run in runs for c in run.names(run.present.any(0) & ~run.called.any(0))}
+    missed = {c for run in runs for c in run.names(run.present.max(0) > run.called.max(0))}
     if not missed:
         return []
     return [

@@ -1,6 +1,7 @@
 """DICOM ophthalmic photographs."""
 
 import io
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,7 @@ def _frames(data: Any, count: int) -> list[bytes | np.ndarray]:
     syntax, colours = data.file_meta.TransferSyntaxUID, data.PhotometricInterpretation
     if syntax == _JPEG_BASELINE and colours.startswith("YBR_FULL"):
         # An ordinary JPEG file, which our own reader shrinks as it decodes.
-        return list(encaps.generate_frames(data.PixelData, number_of_frames=count))[:count]
+        return [*islice(encaps.generate_frames(data.PixelData, number_of_frames=count), count)]
     if syntax not in _readable_syntaxes():
         raise UnreadableImageError(
             f"DICOM in {syntax.name}, which can't be decoded; export it uncompressed"

@@ -76,7 +76,6 @@ def read_manifest(folder: Path) -> Manifest:
         fields = json.loads((folder / MANIFEST).read_bytes())
         check_version(fields["format_version"], FORMAT_VERSION, folder)
         if fields["format_version"] == 1:
-            fields["preprocessing"]["local_contrast"] = False
             fields["trust"] = {}
         fields["trust"] = Trust(**fields["trust"])
         manifest = Manifest(**{name: fields[name] for name in Manifest.__dataclass_fields__})

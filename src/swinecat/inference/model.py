@@ -39,7 +39,8 @@ class Runs(Protocol):
 
 def cpu_runtime(folder: Path, manifest: Manifest) -> Runtime:
     try:
-        return Runtime(read_graph(folder, manifest), manifest.framing.size)
+        int8, key = manifest.graph.get("precision") == "int8", manifest.graph["sha256"]
+        return Runtime(read_graph(folder, manifest), manifest.framing.size, int8, key)
     except RuntimeError as error:
         raise damaged(folder / MANIFEST, "its graph can't run as described") from error
 

@@ -33,7 +33,7 @@ class RollUp:
         visit.statuses[answer.status] += 1
         visit.refer |= answer.refer is not False
         for name, probability in (answer.probabilities or {}).items():
-            if name in (answer.labels or [answer.label]):
+            if name in answer.labels if answer.labels else name == answer.label:
                 visit.findings[name] = max(probability, visit.findings.get(name, 0))
 
     def write(self, target: Path) -> None:

@@ -1,17 +1,13 @@
 """Runs a model's graph on the CPU, with OpenVINO."""
 
 import queue
-import sys
 import threading
+from typing import Any
 
 import numpy as np
 
+from swinecat.inference.compiling import compile_graph
 from swinecat.parallel import cores
-
-# Importing OpenVINO reports to an analytics service unless this module is missing.
-sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
-
-import openvino  # noqa: E402
 
 _FIRST_CALL = threading.Lock()
 
@@ -23,27 +19,13 @@ class Runtime:
     on which other images came with it.
     """
 
-    def __init__(self, graph: bytes, image_size: int) -> None:
-        core = openvino.Core()
-        model = core.read_model(graph)
-        model.reshape([1, image_size, image_size, 3])
+    def __init__(
+        self, graph: bytes, image_size: int, int8: bool = False, key: str | None = None
+    ) -> None:
         self.streams = cores()
-        options = {
-            "PERFORMANCE_HINT": "THROUGHPUT",
-            "NUM_STREAMS": str(self.streams),
-            # The default is bfloat16 or float16 on some CPUs, which would move the answers.
-            "INFERENCE_PRECISION_HINT": "f32",
-            "ENABLE_CPU_PINNING": False,
-        }
-        try:
-            compiled = core.compile_model(model, "CPU", options)
-        except RuntimeError:
-            # Its fast kernel for int8 weights with float inputs needs VNNI, and can be chosen
-            # where that is switched off.
-            plain = options | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
-            compiled = core.compile_model(model, "CPU", plain)
+        compiled = compile_graph(graph, image_size, self.streams, int8, key)
         self.classes = compiled.output(0).shape[1]
-        self._idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
+        self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
         for _ in range(self.streams):
             self._idle.put(compiled.create_infer_request())
         # OpenVINO's bindings set themselves up on a process's first call, and deadlock if two

@@ -79,7 +79,7 @@ class Trust:
             disease = diseases.max(axis=1)
         else:
             right, disease = probabilities.max(axis=1), diseases.sum(axis=1)
-        cleared = ~self.diseases(called).any(axis=1)
+        cleared = self.diseases(called).sum(axis=1) == 0
         return 1 - right + (MISS_COST - 1) * disease * cleared, disease, cleared
 
     def judge(self, raw: np.ndarray, strains: np.ndarray) -> Verdicts:

@@ -6,8 +6,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from swinecat.models.contrast import local_contrast
-
 
 class Classifier(nn.Module):
     """Takes batch x height x width x 3 RGB pixels, uint8, and gives logits."""
@@ -15,16 +13,10 @@ class Classifier(nn.Module):
     scale: Tensor
     offset: Tensor
 
-    def __init__(
-        self,
-        network: nn.Module,
-        mean: Sequence[float],
-        std: Sequence[float],
-        local_contrast: bool = False,
-    ) -> None:
+    def __init__(self, network: nn.Module, mean: Sequence[float], std: Sequence[float]) -> None:
         super().__init__()
         self.network: Any = network  # any model with timm's methods
-        self.mean, self.std, self.local_contrast = list(mean), list(std), local_contrast
+        self.mean, self.std = list(mean), list(std)
         spread = torch.tensor(self.std).view(3, 1, 1)
         self.register_buffer("scale", 1 / (255 * spread), persistent=False)
         self.register_buffer("offset", -torch.tensor(self.mean).view(3, 1, 1) / spread, False)
@@ -35,10 +27,7 @@ class Classifier(nn.Module):
         return self.network.get_classifier()
 
     def normalise(self, pixels: Tensor) -> Tensor:
-        images = pixels.permute(0, 3, 1, 2).float()
-        if self.local_contrast:
-            return local_contrast(images)
-        return images * self.scale + self.offset
+        return pixels.permute(0, 3, 1, 2).float() * self.scale + self.offset
 
     def maps(self, pixels: Tensor) -> Tensor:
         """For our Swins, batch x rows x columns x classes. Their mean is the logits, exactly."""

@@ -47,7 +47,9 @@ def runtime_graph(
         for share in _FLOAT_INPUT_SHARES:
             spare_inputs(small, share)
             graph = _serialise(small, data)
-            agreement = float((run_graph(graph, data, checked).argmax(axis=1) == expected).mean())
+            agreement = float(
+                (run_graph(graph, data, checked, True).argmax(axis=1) == expected).mean()
+            )
             record = {"int8_agreement": agreement, "checked_images": len(checked)}
             verdict = f"int8 agrees with float on {agreement:.1%} of {len(checked):,} images"
             if agreement >= LEAST_AGREEMENT:
@@ -69,9 +71,9 @@ def _describe(graph: bytes, precision: str) -> dict[str, Any]:
     return {"precision": precision, "sha256": hashlib.sha256(graph).hexdigest()}
 
 
-def run_graph(graph: bytes, data: Prepared, indices: np.ndarray) -> np.ndarray:
+def run_graph(graph: bytes, data: Prepared, indices: np.ndarray, int8: bool) -> np.ndarray:
     """The graph's probabilities for some of the images, before calibration."""
-    runtime = Runtime(graph, data.store.framing.size)
+    runtime = Runtime(graph, data.store.framing.size, int8)
     rows = ordered_map(lambda index: runtime(data.store.batch([index])[0]), indices)
     return np.stack(list(track(rows, "Running the graph", len(indices))))
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-import time
+import timeit
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -187,10 +187,9 @@ class FineTuner:
         """Say how long the run will take, from a trial that leaves no trace in the model."""
         train, statistics = self.data.indices("train"), [b.clone() for b in self.model.buffers()]
         self.objective.train()
-        for _ in range(2):  # the first is slow, as kernels are chosen
-            started = time.perf_counter()
-            self._sums(train[: self.piece])
-        each = (time.perf_counter() - started) / len(train[: self.piece])
+        trial = train[: self.piece]
+        # The first tries are slow, as kernels are chosen and memory is claimed.
+        each = min(timeit.repeat(lambda: self._sums(trial), number=1, repeat=4)) / len(trial)
         for buffer, saved in zip(self.model.buffers(), statistics, strict=True):
             buffer.copy_(saved)
         epoch = each * (len(train) + len(self.data.indices("val")) / 3)

@@ -49,7 +49,10 @@ def publish(trained: Trained, device: Device, out: Path) -> Manifest:
         runtime_graph(model, data, device) if settings.int8 else float_graph(model, data)
     )
     val, scored = data.indices("val"), data.indices(data.scored_part)
-    raw_val, raw = np.split(run_graph(graph, data, np.concatenate([val, scored])), [len(val)])
+    both = run_graph(
+        graph, data, np.concatenate([val, scored]), graph_record["precision"] == "int8"
+    )
+    raw_val, raw = np.split(both, [len(val)])
     strains = np.array(data.store.strains)
     trust = fit_trust(
         raw_val,
@@ -67,8 +70,7 @@ def publish(trained: Trained, device: Device, out: Path) -> Manifest:
         classes=data.classes,
         architecture=start.architecture
         | {"parameters": sum(w.numel() for w in model.parameters())},
-        preprocessing=asdict(start.framing)
-        | {"mean": model.mean, "std": model.std, "local_contrast": model.local_contrast},
+        preprocessing=asdict(start.framing) | {"mean": model.mean, "std": model.std},
         graph=graph_record,
         recipe=_shareable(run, start),
         history=history,

@@ -43,7 +43,6 @@ class Recipe:
 
     Attributes:
         own_levels: Normalise by the training images' mean and deviation, not by ImageNet's.
-        local_contrast: Normalise each pixel by its surroundings instead.
         fine_tuning: None to freeze the trunk and fit the head alone.
     """
 
@@ -51,7 +50,6 @@ class Recipe:
     imagenet_22k: bool
     own_levels: bool
     fine_tuning: FineTuning | None
-    local_contrast: bool = False
 
 
 RECIPES = {
@@ -63,9 +61,8 @@ RECIPES = {
         own_levels=False,
         fine_tuning=FineTuning(
             learning_rate=1e-4,
-            batch_size=16,
             patience=None,
-            epochs=14,
+            epochs=8,
             weight_decay=0.05,
             annealed=True,
             augmented=True,
@@ -74,7 +71,6 @@ RECIPES = {
             head_speed=10,
             clipped=True,
         ),
-        local_contrast=True,
     ),
 }
 

@@ -123,7 +123,7 @@ def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest | 
     if (plan := start.recipe.fine_tuning) and (team.leads or divisible(model)):
         plan = replace(plan, epochs=start.settings.epochs or plan.epochs)
         if teacher := start.teacher(data, device):  # it has lost blocks, and has far to go
-            plan = replace(plan, learning_rate=3 * plan.learning_rate, head_speed=1)
+            plan = replace(plan, learning_rate=2 * plan.learning_rate, head_speed=1)
         tuner = FineTuner(model, data, plan, start.settings.seed, device, checkpoint, teacher)
         history = tuner.run()
     elif team.leads:

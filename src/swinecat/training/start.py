@@ -105,7 +105,7 @@ class Start:
         if self.recipe.own_levels:
             return Classifier(network, *data.store.mean_and_std(data.indices("train")))
         levels = network.pretrained_cfg
-        return Classifier(network, levels["mean"], levels["std"], self.recipe.local_contrast)
+        return Classifier(network, levels["mean"], levels["std"])
 
     def teacher(self, data: Prepared, device: Device) -> Teacher | None:
         """The whole source, where this run cuts it down."""

@@ -33,8 +33,7 @@ def load_classifier(folder: Path, manifest: Manifest) -> Classifier:
             network.load_state_dict({key: stored[key] for key in network.state_dict()})
     except (SafetensorError, RuntimeError, KeyError) as error:
         raise damaged(folder / WEIGHTS, "it is missing, cut short or another model's") from error
-    levels = (manifest.preprocessing[key] for key in ("mean", "std", "local_contrast"))
-    return Classifier(network, *levels).eval()
+    return Classifier(network, manifest.preprocessing["mean"], manifest.preprocessing["std"]).eval()
 
 
 def keep_in_graph(graph: onnx.ModelProto, model: Classifier) -> None:
