@@ -36,9 +36,14 @@ def test_a_row_with_both_eyes_gives_two_images_of_one_patient(tmp_path, header):
     assert a.patient == b.patient != c.patient
 
 
+def test_one_eyes_label_is_never_given_to_the_other(tmp_path):
+    with pytest.raises(SwinecatError, match="other eye"):
+        read_samples(table(tmp_path, "ID,Left image,Right image,notes,Right diagnosis"))
+
+
 def test_a_map_renames_merges_and_drops_labels(tmp_path):
     options = TableOptions(label_map=str(tmp_path / "map.csv"))
-    (tmp_path / "map.csv").write_text("Our classes\nLabel;Class\nNormal;Healthy\ndust;\n*;Other")
+    (tmp_path / "map.csv").write_text("Our classes\nClass;Label\nHealthy;Normal\n;dust\nOther;*")
     samples = read_samples(table(tmp_path, HEADERS[0]), options)
     assert [sample.labels for sample in samples] == [("Healthy",), ("Other",), ("Other",)]
     (tmp_path / "map.csv").write_text("label,class\ndust,A\nDust,B")

@@ -32,7 +32,7 @@ def test_paths_images_and_arrays_get_one_answer(model, tmp_path):
 
 
 def test_one_bad_image_gives_one_error(model, tmp_path):
-    good = save(tmp_path / "good.jpg")
+    good = save(tmp_path / "good.jpg", photograph("Myopia"))
     (tmp_path / "cut.jpg").write_bytes(good.read_bytes()[:-300])
     with Image.open(tmp_path / "cut.jpg") as lazy:
         answers = model.predict([good, tmp_path / "cut.jpg", lazy, good])
@@ -97,6 +97,7 @@ def test_prediction_uses_no_network_no_telemetry_and_no_torch(tmp_path):
 
 def test_int8_answers_hold_on_a_cpu_without_vnni():
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    printed = subprocess.check_output([sys.executable, "-c", WATCHED], env=environment)
+    for _ in ("compiled", "from the cache"):
+        printed = subprocess.check_output([sys.executable, "-c", WATCHED], env=environment)
     (native,) = swinecat.load().predict(swinecat.EXAMPLE)
     assert json.loads(printed)[2] == pytest.approx(native.probabilities, abs=0.03)

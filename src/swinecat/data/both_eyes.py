@@ -20,6 +20,10 @@ def paired_columns(header: list[str]) -> dict[str, dict[str, int]]:
     return {name: columns for name, columns in found.items() if len(columns) == 2}
 
 
+def names_a_side(name: str) -> bool:
+    return bool(_SIDE.search(name))
+
+
 def one_eye_header(header: list[str]) -> list[str]:
     """The header with each pair of columns as one, and then `eye`."""
     pairs = paired_columns(header)

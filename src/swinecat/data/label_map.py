@@ -27,11 +27,11 @@ def relabel(samples: list[Sample], table: Path) -> list[Sample]:
 
 def _read(table: Path) -> dict[str, str]:
     for _, rows in readings(table):
-        cells = [[cell for cell in row if cell] for row in rows]
-        top = next((n for n, r in enumerate(cells) if [*map(spelling, r)][:2] == _HEADER), None)
+        spelled = [[*map(spelling, row)] for row in rows]
+        top = next((n for n, row in enumerate(spelled) if set(_HEADER) <= set(row)), None)
         if top is None:
             continue
-        old, new = (rows[top].index(name) for name in cells[top][:2])
+        old, new = map(spelled[top].index, _HEADER)
         renamed: dict[str, str] = {}
         for row in rows[top + 1 :]:
             label, name = ("".join(row[column : column + 1]) for column in (old, new))

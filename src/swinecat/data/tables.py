@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from swinecat.data.both_eyes import one_eye_header, one_eye_rows, paired_columns
+from swinecat.data.both_eyes import names_a_side, one_eye_header, one_eye_rows, paired_columns
 from swinecat.data.classes import spelling
 from swinecat.data.columns import assign, candidates, header_score
 from swinecat.data.locate import locate
@@ -40,6 +40,8 @@ def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -
         header = one_eye_header(header)
     required = {"image", "label"} if need_labels else {"image"}
     columns = assign(header, [row for _, row in body], options, required)
+    if both_eyes and "label" in columns and names_a_side(lone := header[columns["label"]]):
+        raise SwinecatError(f"{path} has {lone!r}, but no such column for the other eye. Add it.")
     log.info("Columns: %s", ", ".join(f"{role} = {header[i]!r}" for role, i in columns.items()))
 
     used = {index for role, index in columns.items() if role != "split"}

@@ -57,9 +57,9 @@ def _compile(core: Any, graph: bytes, size: int, options: dict[str, Any]) -> Any
     try:
         return core.compile_model(model, "CPU", options)
     except RuntimeError:
-        # Its fast kernel for int8 weights with float inputs needs VNNI, and can be chosen
-        # where that is switched off.
-        return core.compile_model(model, "CPU", options | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"})
+        # It can choose kernels that need VNNI or bfloat16 where those are switched off.
+        plain = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}
+        return core.compile_model(model, "CPU", options | plain)
 
 
 def _check(blob: bytes) -> bytes:

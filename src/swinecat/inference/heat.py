@@ -85,12 +85,13 @@ def _by_hiding(model: Model, pixels: np.ndarray, raw: np.ndarray) -> np.ndarray:
     """For a graph with no maps: what each class's logit loses when a tile is painted over."""
     edges = np.linspace(0, len(pixels), _TILES + 1).round().astype(int)
     before = logits(raw, model.trust.multi_label)
+    lit = lit_pixels(pixels)
+    paint = np.median(pixels[lit], axis=0) if lit.any() else 0  # the retina's usual colour
     losses = np.empty((_TILES, _TILES, len(raw)))
     for row, column in np.ndindex(_TILES, _TILES):
         hidden = pixels.copy()
-        tile = hidden[edges[row] : edges[row + 1], edges[column] : edges[column + 1]]
-        if (lit := lit_pixels(tile)).any():
-            tile[lit] = np.median(tile[lit], axis=0)
+        tile = np.s_[edges[row] : edges[row + 1], edges[column] : edges[column + 1]]
+        hidden[tile][lit[tile]] = paint
         losses[row, column] = before - logits(model.runtime(hidden), model.trust.multi_label)
     return losses * _TILES**2
 

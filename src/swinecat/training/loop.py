@@ -80,7 +80,7 @@ class FineTuner:
         self._restore()
         self.team.meet()  # all must have read the checkpoint before the leader replaces it
         self.device.hold(self.data.store)
-        if self.device.name == "cpu":
+        if self.device.name == "cpu" and len(self.progress.history) < self.plan.epochs:
             self._forecast()
         while (
             len(self.progress.history) < self.plan.epochs

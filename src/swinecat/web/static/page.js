@@ -16,7 +16,11 @@ let selected = null;
 let chosenByUser = false;
 
 const model = call("model").then((response) => response.json());
-model.then(fillCard, complain);
+model.then((described) => {
+  // A model with no thresholds calls every answer ok, which says nothing of confidence.
+  if (!described.error_rate) STATUS.ok = BADGES.ok = "Unchecked";
+  fillCard(described);
+}, complain);
 
 function complain(error) {
   mark(element("problem"), "error", sentence(error.message));
