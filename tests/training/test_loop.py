@@ -92,7 +92,7 @@ def test_a_run_killed_at_any_step_resumes_to_the_same_bits(prepared, tmp_path, m
 def test_an_annealed_rate_warms_up_and_then_falls_to_nothing(prepared, tmp_path):
     run = tuner(prepared, tmp_path, FineTuning(1e-3, 8, None, epochs=5, annealed=True))
     rates = []
-    run._learn = lambda _: (rates.append(run.optimiser.param_groups[0]["lr"]), [1, 1])[1]
+    run._learn = lambda _: (rates.append(run.optimiser.adam.param_groups[0]["lr"]), [1, 1])[1]
     run.run()
     assert len(rates) == 30 and np.argmax(rates) == 3
     assert max(rates) == pytest.approx(1e-3, rel=0.05) and rates[-1] < 1e-5

@@ -68,12 +68,18 @@ def test_a_batch_on_a_phone_is_sorted_and_downloads(page, tmp_path):
     files = [swinecat.EXAMPLE, tmp_path / "<img src=x>.jpg", tmp_path / ".DS_Store"]
     for file in files[1:]:
         file.write_text("no image")
+    files.append(save(tmp_path / "slow.png", eye.resize((3000, 3000)).point(lambda v: v / 10)))
     files.append(save(tmp_path / "=dark.png", eye.point(lambda level: level / 10)))
     files.append(save(tmp_path / "grey.tif", eye.convert("L")))
     page.locator("#files").set_input_files(files)
-    expect(page.locator("#count")).to_have_text("4 photographs")
+    expect(page.locator("#count")).to_have_text("5 photographs")
     names = page.locator("#cases .soft").all_text_contents()
-    assert [n for n in names if n != "example.jpg"] == ["grey.tif", "=dark.png", "<img src=x>.jpg"]
+    assert [n for n in names if n != "example.jpg"] == [
+        "grey.tif",
+        "slow.png",
+        "=dark.png",
+        "<img src=x>.jpg",
+    ]
 
     page.locator("#cases button", has_text="=dark.png").click()
     expect(page.locator("#why")).to_contain_text("raise the flash")

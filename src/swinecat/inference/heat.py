@@ -16,7 +16,7 @@ from swinecat.text import some
 SHORT_SIDE = 400  # of the picture under the map, at least, where the photograph has as much
 
 _TILES = 6  # across, where parts of the picture must be hidden in turn
-_STRONG = 8.0  # evidence under this is drawn fainter, so that a clean eye does not glow
+_STRONG = 2.5  # a smaller rise in log odds is drawn fainter, so that a clean eye does not glow
 _LEVELS = np.linspace(0, 1, 256)
 # Violet through cyan to white, none of which a retina has; red, green, blue and opacity.
 _STOPS = [(60, 0, 200, 0), (70, 40, 255, 90), (0, 190, 255, 150), (215, 255, 255, 175)]
@@ -41,7 +41,9 @@ class HeatMap:
 
     def colours(self) -> Image.Image:
         """The map as a translucent layer, with a palette."""
-        levels = (self.heat * (255 / max(float(self.heat.max()), _STRONG))).clip(0, 255)
+        # Attention spreads a sure answer over the whole retina, so only the excess is drawn.
+        excess = self.heat - max(0, np.quantile(self.heat[::8, ::8], 0.6))
+        levels = (excess * (255 / max(float(excess.max()), _STRONG))).clip(0, 255)
         layer = Image.fromarray(levels.astype(np.uint8))
         layer.putpalette(_PALETTE.tobytes(), "RGBA")
         return layer

@@ -1,10 +1,8 @@
 """Fine-tuning every weight."""
 
 import math
-import re
 import timeit
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 import numpy as np
 import torch
@@ -19,11 +17,9 @@ from swinecat.training.checkpoint import Checkpoint, Tensors
 from swinecat.training.device import Device, batches
 from swinecat.training.distillation import Teacher
 from swinecat.training.objective import Objective
+from swinecat.training.optimiser import Optimiser
 from swinecat.training.recipes import FineTuning
 from swinecat.training.team import Team
-
-_WARM_UP = 0.1
-_NEW = re.compile(r"^finder\.|\.eca\.|^model\.network\.norm\.")  # besides the head
 
 
 @dataclass
@@ -66,10 +62,7 @@ class FineTuner:
         self.model, self.data, self.plan, self.seed = model, data, plan, seed
         self.device, self.checkpoint = device, checkpoint
         self.objective = Objective(model, data, plan, teacher).to(device.name)
-        # A checkpoint knows a weight by its place in this list.
-        self.weights = sorted(self.objective.parameters(), key=lambda weight: weight.ndim <= 1)
-        # With no decay, AdamW is Adam.
-        self.optimiser = torch.optim.AdamW(self._groups(), plan.learning_rate, fused=True)
+        self.optimiser = Optimiser(self.objective)
         self.progress = Progress()
         self.best: Tensors = {}
         self.piece = device.images_at_once if divisible(model) else plan.batch_size
@@ -104,7 +97,7 @@ class FineTuner:
         todo = range(progress.step, len(steps))
         for step in track(todo, f"Epoch {epoch}", len(todo)):
             torch.manual_seed(int(step_seeds[step]))
-            self._set_rate((epoch - 1 + (step + 0.5) / len(steps)) / self.plan.epochs)
+            self.optimiser.set_rate((epoch - 1 + (step + 0.5) / len(steps)) / self.plan.epochs)
             loss, right = self._learn(steps[step])
             progress.step, progress.loss = step + 1, progress.loss + loss
             progress.right += right
@@ -130,26 +123,6 @@ class FineTuner:
             *figures.values(),
         )
 
-    def _groups(self) -> list[dict[str, Any]]:
-        new = {*self.model.head.parameters()}
-        new |= {w for name, w in self.objective.named_parameters() if _NEW.search(name)}
-        return [
-            {
-                "params": [w for w in self.weights if (w.ndim > 1, w in new) == (decayed, fast)],
-                "weight_decay": self.plan.weight_decay * decayed,
-                "speed": self.plan.head_speed if fast else 1,
-            }
-            for fast in (False, True)
-            for decayed in (True, False)
-        ]
-
-    def _set_rate(self, done: float) -> None:
-        share = (
-            min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2) if self.plan.annealed else 1
-        )
-        for group in self.optimiser.param_groups:
-            group["lr"] = self.plan.learning_rate * group["speed"] * share
-
     def _sums(self, indices: np.ndarray) -> Tensor:
         """The loss and the right answers of some images. In training, their gradient is added."""
         targets = torch.from_numpy(self.data.present[indices]).float().to(self.device.name)
@@ -168,11 +141,9 @@ class FineTuner:
         return self.team.add_up(total)
 
     def _learn(self, batch: np.ndarray) -> list[float]:
-        self.optimiser.zero_grad()
+        self.objective.zero_grad()
         total = self._sums(batch)
-        self.team.add_gradients(self.weights)
-        if self.plan.clipped:
-            torch.nn.utils.clip_grad_norm_(self.weights, 1)
+        self.team.add_gradients(self.optimiser.weights)
         self.optimiser.step()
         return total.tolist()
 
@@ -205,14 +176,9 @@ class FineTuner:
     def _save(self) -> None:
         if not self.team.leads:
             return
-        moments = {
-            f"{index}.{name}": value
-            for index, weight in enumerate(self.weights)
-            for name, value in self.optimiser.state.get(weight, {}).items()
-        }
         finder = self.objective.finder.state_dict() if self.objective.finder else {}
         sets = {"model": self.model.state_dict(), "best": self.best, "finder": finder}
-        self.checkpoint.save(asdict(self.progress), adam=moments, **sets)
+        self.checkpoint.save(asdict(self.progress), adam=self.optimiser.moments(), **sets)
 
     def _restore(self) -> None:
         progress, sets = self.checkpoint.load()
@@ -222,10 +188,7 @@ class FineTuner:
         self.model.load_state_dict(sets["model"])
         if self.objective.finder:
             self.objective.finder.load_state_dict(sets["finder"])
-        for key, value in sets["adam"].items():
-            index, name = key.split(".")
-            weight = self.weights[int(index)]
-            self.optimiser.state[weight][name] = value.to(weight.device)
+        self.optimiser.restore(sets["adam"])
         log.info(
             "Resuming after %d epochs and %d steps", len(progress["history"]), progress["step"]
         )

@@ -14,19 +14,11 @@ from swinecat.data.store import PixelStore
 from swinecat.errors import SwinecatError
 from swinecat.evaluation.fitting import healthy_classes
 from swinecat.files import remove_drafts
-from swinecat.inference.manifest import (
-    Manifest,
-    read_manifest,
-)
+from swinecat.inference.manifest import Manifest, read_manifest
 from swinecat.progress import log
 from swinecat.training.checkpoint import Checkpoint
 from swinecat.training.device import Device
-from swinecat.training.earlier import (
-    check_output,
-    continues,
-    earlier_recipe,
-    resumed_settings,
-)
+from swinecat.training.earlier import check_output, continues, earlier_recipe, resumed_settings
 from swinecat.training.loop import FineTuner, divisible
 from swinecat.training.probe import fit_head
 from swinecat.training.publish import Trained, private_folder, publish

@@ -38,7 +38,7 @@ export async function show(item) {
   const full = await read(item.file, `size=1100&heat=${Boolean(answer.label)}`).catch((error) => ({ reason: error.message }));
   if (showing !== item) return;
   if (full.picture) view(full.picture, full.heat_map);
-  const legend = full.finding && `Brighter blue marks stronger evidence for ${full.finding}. It is no outline of lesions.`;
+  const legend = full.finding && `Brighter blue marks where the evidence for ${full.finding} is strongest. It is no outline of lesions.`;
   element("legend").textContent = full.picture ? legend ?? "" : sentence(full.reason);
   element("print").disabled = false;
 }

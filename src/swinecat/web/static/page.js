@@ -59,7 +59,9 @@ async function readWaiting() {
     const { picture, ...answer } = await read(item.file, "size=160&heat=false").catch(failed);
     const { healthy } = await model.catch(() => ({ healthy: [] }));
     if (!items.includes(item)) continue; // cleared meanwhile
-    Object.assign(item, { answer, thumbnail: picture, time: new Date(), rank: urgency(answer, healthy) });
+    // No two ranks are equal, so the order does not depend on which answer came first.
+    const rank = urgency(answer, healthy) + items.indexOf(item) * 1e-9;
+    Object.assign(item, { answer, thumbnail: picture, time: new Date(), rank });
     place(item);
     refresh();
     if (!chosenByUser && items.every((other) => other.answer)) select(sorted().find((other) => latest.includes(other)));
