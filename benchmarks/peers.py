@@ -84,7 +84,9 @@ def read(path):
     return np.ascontiguousarray(((np.asarray(image) - MEAN) / STD).transpose(2, 0, 1)[None])
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1] == "prepare":
+    prepare(Path(sys.argv[2]))
+elif __name__ == "__main__":
     runtime, paths = RUNTIMES[sys.argv[1]](Path(sys.argv[2])), sorted(Path(sys.argv[3]).iterdir())
     with ThreadPoolExecutor(CORES + 1) as pool:
         for path, logits in zip(paths, pool.map(lambda p: runtime(read(p)), paths), strict=True):

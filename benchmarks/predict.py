@@ -80,7 +80,8 @@ def main(folder, *sizes):
     print(f"{hardware()}; medians; each ratio is a time over swinecat's")
     with tempfile.TemporaryDirectory() as scratch:
         graphs = Path(scratch)
-        peers.prepare(graphs)
+        # In a process of its own: a child's peak memory is at least its parent's.
+        measure(sys.executable, HERE / "peers.py", "prepare", graphs)
         for number, files in enumerate(map(int, sizes or [228])):
             whole_processes(repeated(folder, files, graphs / str(files)), files, graphs, not number)
         models_alone(graphs)

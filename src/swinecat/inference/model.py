@@ -74,8 +74,8 @@ class Model:
         self.name = f"{self.manifest.architecture['name']}-{digest.hexdigest()[:12]}"
         if self.runtime.classes != len(self.classes):
             raise damaged(self.folder / MANIFEST, "its classes don't match its graph")
-        # One thread more than streams, so that a core never waits while a file is read.
-        self.workers = self.runtime.streams + 1
+        # More threads than streams, so that a core never waits while a file is read.
+        self.workers = self.runtime.streams + 2
 
     def predict(self, images: Source | Iterable[Source]) -> list[Prediction]:
         """Answer for each image, in order. An unreadable one gets the status `error`.
