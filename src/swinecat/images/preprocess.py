@@ -21,9 +21,15 @@ class Framed(NamedTuple):
     pixels: np.ndarray  # size x size x 3, RGB, uint8. Normalisation is part of the model.
     box: Box  # what they cover, in fractions of the upright photograph's width and height
     strains: np.ndarray  # how near it is to failing each check of quality
-    picture: Picture  # the frame that they came from
+    decoded: Image.Image
+    picture: Picture  # the frame that it came from
     frame: int | None  # its number, from 1, if there are several
     eye: str | None
+
+    def photograph(self, short_side: int) -> Image.Image:
+        """The whole upright photograph, decoded again only if it is wanted larger."""
+        enough = min(self.decoded.size) >= short_side
+        return self.decoded if enough else decode(self.picture, short_side)
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ class Framing:
         limit = max(1, min(framed.strains.max() for framed in found))
         return [framed for framed in found if not framed.strains.max() > limit]
 
-    def _frame(self, source: Picture) -> tuple[np.ndarray, Box, np.ndarray]:
+    def _frame(self, source: Picture) -> tuple[np.ndarray, Box, np.ndarray, Image.Image]:
         image = decode(source, self.short_side)
         square, box = self._square(image)
         # Quality is judged on the whole field at one size, whatever the model sees.
@@ -72,7 +78,7 @@ class Framing:
             field = field.resize((_CHECKED_SIZE, _CHECKED_SIZE), Image.Resampling.BICUBIC)
         strains = quality.strains(np.asarray(field.reduce(field.width // quality.SIZE)))
         left, top, right, bottom = np.divide(box, image.size * 2).tolist()
-        return np.asarray(square), (left, top, right, bottom), strains
+        return np.asarray(square), (left, top, right, bottom), strains, image
 
     def _square(self, image: Image.Image) -> tuple[Image.Image, Box]:
         return self._centre(image) if self.crop == "centre" else field_square(image, self.size)

@@ -10,7 +10,7 @@ from PIL import Image, PngImagePlugin
 
 from swinecat.errors import UnreadableImageError
 from swinecat.files import replacing
-from swinecat.images.decode import checksum, decode, read_file
+from swinecat.images.decode import checksum, read_file
 from swinecat.inference.heat import heat_map
 from swinecat.inference.model import Model
 from swinecat.inference.prediction import Prediction
@@ -32,7 +32,7 @@ def write_overlays(
         path, content, target = job
         try:
             framed, outputs = model.look(content)
-            found = heat_map(model, framed, outputs, index, decode(framed.picture, short_side))
+            found = heat_map(model, framed, outputs, index, framed.photograph(short_side))
         except UnreadableImageError as error:
             return Prediction(path, "error", reason=str(error)), None, None
         notes = PngImagePlugin.PngInfo()

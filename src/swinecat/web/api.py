@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse
 from PIL import Image
 
 from swinecat.errors import UnreadableImageError
-from swinecat.images.decode import MAX_PIXELS, decode
+from swinecat.images.decode import MAX_PIXELS
 from swinecat.inference.formats import write_csv
 from swinecat.inference.heat import heat_map
 from swinecat.inference.manifest import STARTER, read_manifest
@@ -62,7 +62,7 @@ def routes(model: Model, pool: Executor, limits: Limits) -> APIRouter:
         def job(name: str, content: bytes) -> dict[str, Any]:
             try:
                 framed, outputs = model.look(content)
-                photograph = decode(framed.picture, size * 3 // 4)
+                photograph = framed.photograph(size * 3 // 4)
             except UnreadableImageError as error:
                 return model.failure(name, error).as_json()
             photograph.thumbnail((size, size))
