@@ -26,6 +26,13 @@ def test_calibration_finds_the_true_temperature():
     assert trust.temperature == pytest.approx(2, rel=0.06)
 
 
+def test_at_another_clinic_the_odds_of_health_are_refitted_too():
+    raw, present, strains = clinic(np.random.default_rng(0), 4000)
+    suspicious = softmax(np.log(raw) - [4, 0, 0, 0], axis=1)
+    trust = fit_trust(suspicious, present, strains, [0], False, elsewhere=True)
+    np.testing.assert_allclose(trust.calibrated(suspicious), softmax(np.log(raw) / 2, 1), atol=0.05)
+
+
 def test_multi_label_calibration_finds_the_true_slope_and_offsets():
     random = np.random.default_rng(0)
     logits = random.normal(0, 2, (5000, 3))

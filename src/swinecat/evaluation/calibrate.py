@@ -51,6 +51,7 @@ def calibrate(
         old.multi_label,
         error_rate or old.error_rate,
         sensitivity or old.sensitivity,
+        elsewhere=True,
     )
     used = sorted({*manifest.split.get("val", ()), *result.checksums[fresh].tolist()})
     # The stored scores were those of the old thresholds.

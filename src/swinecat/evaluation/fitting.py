@@ -40,14 +40,18 @@ def fit_trust(
     multi_label: bool,
     error_rate: float | None = None,
     sensitivity: float | None = None,
+    *,
+    elsewhere: bool = False,
 ) -> Trust:
     """Fit to a graph's outputs and the labels, both images x classes.
 
     Args:
         strains: Those of any photographs that the user takes to be gradable.
+        elsewhere: The images are from another clinic, which moves the odds of health as well.
     """
-    fit = _fit_each_class if multi_label else _fit_temperature
-    trust = replace(fit(raw, present), healthy=healthy, limits=_limits(strains))
+    moved = healthy if elsewhere else []
+    trust = _fit_each_class(raw, present) if multi_label else _fit_softmax(raw, present, moved)
+    trust = replace(trust, healthy=healthy, limits=_limits(strains))
     probabilities = trust.calibrated(raw)
     wrong = (trust.called(probabilities) != present).any(axis=1)
     diseased = trust.diseases(present).any(axis=1)
@@ -59,15 +63,19 @@ def fit_trust(
     return trust
 
 
-def _fit_temperature(raw: np.ndarray, present: np.ndarray) -> Trust:
+def _fit_softmax(raw: np.ndarray, present: np.ndarray, moved: list[int]) -> Trust:
+    """A temperature, and one offset that the classes in `moved` share."""
+    shifted = np.isin(np.arange(raw.shape[1]), moved)
     scores = logits(raw, multi_label=False)
     # As if one more image had been wrong, so that a faultless handful does not give certainty.
     targets = (present * len(raw) + ~present / (raw.shape[1] - 1)) / (len(raw) + 1)
 
-    def loss(log_temperature: float) -> float:
-        return -(targets * special.log_softmax(scores / math.exp(log_temperature), axis=1)).sum()
+    def loss(weights: np.ndarray) -> float:
+        scaled = scores / math.exp(weights[0]) + weights[1] * shifted
+        return -(targets * special.log_softmax(scaled, axis=1)).sum() + weights[1] ** 2 / 4
 
-    return Trust(math.exp(optimize.minimize_scalar(loss, bounds=(-3, 3)).x))
+    weights = optimize.minimize(loss, np.zeros(2), bounds=[(-3, 3), (-6, 6)]).x
+    return Trust(math.exp(weights[0]), (weights[1] * shifted).tolist() if moved else None)
 
 
 def _fit_each_class(raw: np.ndarray, present: np.ndarray) -> Trust:

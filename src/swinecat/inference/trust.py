@@ -53,9 +53,9 @@ class Trust:
         return self.thresholds is not None
 
     def calibrated(self, raw: np.ndarray) -> np.ndarray:
-        scaled = logits(raw, self.multi_label) / self.temperature
+        scaled = logits(raw, self.multi_label) / self.temperature + np.array(self.offsets or 0)
         if self.multi_label:
-            return 1 / (1 + np.exp(-scaled - np.array(self.offsets or 0)))
+            return 1 / (1 + np.exp(-scaled))
         odds = np.exp(scaled - scaled.max(axis=-1, keepdims=True))
         return odds / odds.sum(axis=-1, keepdims=True)
 
