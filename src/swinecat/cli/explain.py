@@ -36,7 +36,7 @@ def explain(
     inputs, loaded = Inputs(images, table), swinecat.load(model)
     index = class_index(loaded, finding)
     # Listed beforehand, and without --out's own files, so that no overlay is taken for an input.
-    paths = [path for path in inputs if path in images or not _is_overlay(Path(path), out)]
+    paths = [path for path in inputs if not _is_overlay(Path(path), out) or path in images]
     out.mkdir(parents=True, exist_ok=True)
     drawn = write_overlays(loaded, paths, out, index, 2**16 if full_size else SHORT_SIDE)
     statuses: Counter[str] = Counter()

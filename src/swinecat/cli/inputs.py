@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from swinecat.data.table_options import TableOptions
+from swinecat.data.table_options import WORKBOOKS, TableOptions
 from swinecat.errors import SwinecatError
 from swinecat.images.find import find_images
 from swinecat.progress import log
@@ -17,7 +17,7 @@ from swinecat.text import count
 Images = Annotated[
     list[str], Argument(metavar="IMAGES...", help="Files, folders, or tables that list files.")
 ]
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLES = (".csv", ".tsv", *WORKBOOKS)
 
 
 class Inputs:

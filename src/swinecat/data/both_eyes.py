@@ -3,7 +3,8 @@
 import re
 
 from swinecat.data.classes import spelling
-from swinecat.data.sheets import Rows
+
+NumberedRows = list[tuple[int, list[str]]]
 
 # The side is a word of its own, or leads a name such as LeftImage.
 _SIDE = re.compile(r"(?<![a-z])(left|right|(?:os|od)(?![a-z]))(?:[\W_]*eye)?", re.IGNORECASE)
@@ -34,9 +35,15 @@ def one_eye_header(header: list[str]) -> list[str]:
     return [*("Case ID" if spelling(name) == "id" else name for name in shared), *pairs, "eye"]
 
 
-def one_eye_rows(header: list[str], row: list[str]) -> Rows:
-    shared, pairs = [row[index] for index in _shared(header)], paired_columns(header).values()
-    return [[*shared, *(row[pair[eye]] for pair in pairs), eye] for eye in ("left", "right")]
+def one_eye_rows(header: list[str], body: NumberedRows) -> NumberedRows:
+    """Each row as two, under `one_eye_header`. Both keep the row's number."""
+    shared, pairs = _shared(header), paired_columns(header).values()
+    columns = {eye: [*shared, *(pair[eye] for pair in pairs)] for eye in ("left", "right")}
+    return [
+        (number, [*(row[index] for index in own), eye])
+        for number, row in body
+        for eye, own in columns.items()
+    ]
 
 
 def _shared(header: list[str]) -> list[int]:

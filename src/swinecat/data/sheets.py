@@ -8,12 +8,12 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
+from swinecat.data.table_options import WORKBOOKS
 from swinecat.errors import SwinecatError
 from swinecat.text import undo_defuse
 
 Rows = list[list[str]]
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_BYTES = 200 * 2**20
 
 

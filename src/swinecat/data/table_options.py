@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
 
 @dataclass(frozen=True)
 class TableOptions:

@@ -11,8 +11,8 @@ from swinecat.data.classes import spelling
 from swinecat.data.columns import assign, candidates, header_score
 from swinecat.data.locate import locate
 from swinecat.data.samples import Sample, part_named
-from swinecat.data.sheets import WORKBOOKS, Rows, readings
-from swinecat.data.table_options import TableOptions
+from swinecat.data.sheets import Rows, readings
+from swinecat.data.table_options import WORKBOOKS, TableOptions
 from swinecat.errors import SwinecatError
 from swinecat.progress import log
 from swinecat.text import some
@@ -36,7 +36,7 @@ def read_table(path: Path, options: TableOptions, *, need_labels: bool = True) -
             body.append((number, row + [""] * (len(header) - len(row))))
     if both_eyes := _has_both_eyes(header, options):
         log.info("Each row holds both eyes of one patient.")
-        body = [(number, eye) for number, row in body for eye in one_eye_rows(header, row)]
+        body = one_eye_rows(header, body)
         header = one_eye_header(header)
     required = {"image", "label"} if need_labels else {"image"}
     columns = assign(header, [row for _, row in body], options, required)

@@ -34,7 +34,7 @@ def write_overlays(
             framed, outputs = model.look(content)
             found = heat_map(model, framed, outputs, index, framed.photograph(short_side))
         except UnreadableImageError as error:
-            return Prediction(path, "error", reason=str(error)), None, None
+            return model.failure(path, error), None, None
         notes = PngImagePlugin.PngInfo()
         notes.add_text("swinecat", checksum(content))
         notes.add_itxt("Title", f"Evidence for {found.finding}")
@@ -45,17 +45,19 @@ def write_overlays(
             np.save(file, found.heat)
         return model.conclude(path, framed, outputs[0]), found.finding, target
 
-    return ordered_map(draw, _jobs(paths, out), model.workers)
+    return ordered_map(draw, _jobs(model, paths, out), model.workers)
 
 
-def _jobs(paths: Iterable[str], out: Path) -> Iterator[tuple[str, bytes, Path] | Prediction]:
+def _jobs(
+    model: Model, paths: Iterable[str], out: Path
+) -> Iterator[tuple[str, bytes, Path] | Prediction]:
     taken: set[str] = set()
     numbers: dict[str, Iterator[int]] = {}
     for path in paths:
         try:
             content = read_file(path)
         except UnreadableImageError as error:
-            yield Prediction(path, "error", reason=str(error))
+            yield model.failure(path, error)
             continue
         stem = Path(path).stem
         for number in numbers.setdefault(stem, itertools.count(1)):

@@ -25,11 +25,7 @@ from swinecat.training.weights import keep_in_graph, load_classifier
 
 LEAST_AGREEMENT = 0.98
 _CALIBRATION_IMAGES = 128
-_FLOAT_INPUT_SHARES = (
-    0.02,
-    0.15,
-    1.0,
-)  # the int8 graphs to try, the fastest first
+_FLOAT_INPUT_SHARES = (0.02, 0.15, 1.0)  # the int8 graphs to try, the fastest first
 _CHECKED_IMAGES = (200, 2000)  # the fewest, where there are as many, and the most
 
 
