@@ -17,7 +17,7 @@ from copies import write_copy
 from measure import SWINECAT, hardware, measure
 
 from swinecat.images.find import find_images
-from swinecat.parallel import ordered_map
+from swinecat.common.parallel import ordered_map
 
 
 def run(sources, images):

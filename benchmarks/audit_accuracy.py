@@ -16,9 +16,9 @@ import numpy as np
 from copies import write_copy
 from PIL import Image
 
-from swinecat.data.groups import members
-from swinecat.data.survey import survey
-from swinecat.parallel import ordered_map
+from swinecat.common.groups import members
+from swinecat.repeats.search import find_repeats
+from swinecat.common.parallel import ordered_map
 
 
 def phash_pairs(paths, within=8):
@@ -36,7 +36,7 @@ def main(data, seed=0):
     with tempfile.TemporaryDirectory() as scratch:
         copies = [write_copy(p, Path(scratch, p.name), [seed, i]) for i, p in enumerate(odir)]
         paths = odir + copies + edid
-        eyes = survey([str(path) for path in paths]).eyes()
+        eyes = find_repeats([str(path) for path in paths]).eyes()
         found = {
             "swinecat": {pair for group in members(eyes) for pair in combinations(group, 2)},
             "pHash": set(phash_pairs(paths)),

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 import swinecat
-from swinecat.data.classes import match
-from swinecat.data.dataset import read_samples
+from swinecat.labels.names import match
+from swinecat.data.readers.dataset import read_samples
 from swinecat.images.decode import checksum, read_file
-from swinecat.inference.manifest import WEIGHTS
-from swinecat.inference.runtime import Runtime
-from swinecat.parallel import ordered_map
-from swinecat.training.graph import to_onnx
-from swinecat.training.weights import load_classifier
+from swinecat.folder.manifest import WEIGHTS
+from swinecat.inference.runtimes.cpu import Runtime
+from swinecat.common.parallel import ordered_map
+from swinecat.graphs.onnx_graph import to_onnx
+from swinecat.graphs.weights import load_classifier
 
 
 def main(folder, *sets):

@@ -16,10 +16,10 @@ from pathlib import Path
 from copies import write_copy
 from measure import SWINECAT, measure
 
-from swinecat.data.dataset import read_samples
-from swinecat.data.groups import linked
+from swinecat.data.readers.dataset import read_samples
+from swinecat.common.groups import linked
 from swinecat.data.splits import write_split
-from swinecat.data.survey import survey
+from swinecat.repeats.search import find_repeats
 
 
 def show(name, scores):
@@ -31,7 +31,7 @@ def show(name, scores):
 
 def main(table, out, photographs=800):
     samples = read_samples(table)
-    units = linked([s.patient for s in samples], survey([s.path for s in samples]).eyes())
+    units = linked([s.patient for s in samples], find_repeats([s.path for s in samples]).eyes())
     lots = {unit: random.Random(unit).random() for unit in units}
     cut = sorted(lots[unit] for unit in units)[photographs]
     chosen = [s for s, unit in zip(samples, units, strict=True) if lots[unit] < cut]

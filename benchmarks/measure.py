@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from swinecat.evaluation.intervals import wilson_interval
+from swinecat.metrics.intervals import wilson_interval
 from swinecat.images.find import find_images
-from swinecat.parallel import cores
+from swinecat.common.parallel import cores
 
 SWINECAT = [sys.executable, "-m", "swinecat"]
 

@@ -8,13 +8,13 @@ Of 20 stratified piles that keep patients and eyes whole, 3 train, 1 validates a
 import sys
 from pathlib import Path
 
-from swinecat.data.dataset import read_samples
-from swinecat.data.groups import linked
+from swinecat.data.readers.dataset import read_samples
+from swinecat.common.groups import linked
 from swinecat.data.splits import folds, write_split
-from swinecat.data.survey import survey
+from swinecat.repeats.search import find_repeats
 
 samples = read_samples(Path(sys.argv[1]))
-found = survey([sample.path for sample in samples])
+found = find_repeats([sample.path for sample in samples])
 groups = linked([sample.patient for sample in samples], found.eyes())
 labels, checksums = [s.labels[0] for s in samples], [file.checksum for file in found.files]
 sides = ["train"] * 3 + ["val"] + ["test"] * 6

@@ -16,7 +16,7 @@ import peers
 from measure import SWINECAT, hardware, measure, repeated
 
 import swinecat
-from swinecat.parallel import ordered_map
+from swinecat.common.parallel import ordered_map
 
 HERE = Path(__file__).parent
 IN_PYTHON = "import sys, swinecat; print(*swinecat.load().predict(sys.argv[1]), sep='\\n')"

@@ -11,7 +11,7 @@ import numpy as np
 from measure import hardware
 from scipy.special import softmax
 
-from swinecat.architectures import ARCHITECTURES
+from swinecat.folder.architectures import ARCHITECTURES
 from swinecat.data import edid
 from swinecat.data.samples import Sample
 from swinecat.evaluation.answers import Answers

@@ -14,11 +14,11 @@ from measure import show_share
 from PIL import Image
 
 import swinecat
-from swinecat.data.dataset import read_samples
+from swinecat.data.readers.dataset import read_samples
 from swinecat.evaluation.evaluate import evaluate
 from swinecat.evaluation.fitting import fit_trust
-from swinecat.evaluation.intervals import Bootstrap, percentile_interval, resampled_auroc
-from swinecat.evaluation.roc import auroc
+from swinecat.metrics.intervals import Bootstrap, percentile_interval, resampled_auroc
+from swinecat.metrics.roc import auroc
 from swinecat.evaluation.screening import with_trust
 from swinecat.images.decode import decode
 from swinecat.images.field import lit_pixels
@@ -36,9 +36,9 @@ def calibration(model, split):
     probabilities, status = answers.probabilities.copy(), found.verdicts.status.astype(object)
     for fold in range(5):
         held = val & (answers.groups % 5 == fold)
-        rest = (found.raw[val & ~held], answers.present[val & ~held], found.strains)
+        rest = (found.raw[val & ~held], answers.present[val & ~held], found.severities)
         trust = replace(fit_trust(*rest, model.trust.healthy, False), limits=model.trust.limits)
-        verdicts = trust.judge(found.raw[held], found.strains[held])
+        verdicts = trust.judge(found.raw[held], found.severities[held])
         probabilities[held], status[held] = verdicts.probabilities, verdicts.status
     pair = replace(answers, probabilities=probabilities), found.verdicts._replace(status=status)
     figures = with_trust({"cautions": [], "per_class": {}}, *pair, model.trust, None)["trust"]

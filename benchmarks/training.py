@@ -21,14 +21,14 @@ from PIL import Image
 from torchvision import transforms
 
 import swinecat
-from swinecat.data.prepared import Prepared
-from swinecat.data.store import PixelStore
+from swinecat.training.inputs.training_set import TrainingSet
+from swinecat.training.inputs.pixel_store import PixelStore
 from swinecat.images.preprocess import Framing
 from swinecat.models.classifier import Classifier
-from swinecat.parallel import cores
-from swinecat.training.checkpoint import Checkpoint
+from swinecat.common.parallel import cores
+from swinecat.training.state.checkpoint import Checkpoint
 from swinecat.training.device import Device
-from swinecat.training.loop import FineTuner
+from swinecat.training.fitting.loop import FineTuner
 from swinecat.training.recipes import RECIPES
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -69,7 +69,7 @@ def with_timm(paths, val, mixed):
 def tuner(paths, val, scratch):
     store, numbers = PixelStore(paths, Framing("centre"), scratch), np.arange(len(paths))
     present, parts = np.eye(9, dtype=bool)[numbers % 9], np.where(numbers < val, "val", "train")
-    data = Prepared(store, [], list("ABCDEFGHI"), present, numbers, parts)
+    data = TrainingSet(store, [], list("ABCDEFGHI"), present, numbers, parts)
     model = Classifier(swinecat.create_model(), [0.4] * 3, [0.2] * 3).to(DEVICE)
     plan = replace(RECIPES["paper"].fine_tuning, epochs=3)
     return FineTuner(model, data, plan, 0, Device(), Checkpoint(scratch, {}))

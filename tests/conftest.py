@@ -1,17 +1,20 @@
 import os
-from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import TINY, class_folders
+from support import TINY, class_folders, clinic_table
 
+import swinecat
+from swinecat.api import runs
 from swinecat.cli.app import main
-from swinecat.data.dataset import read_samples
-from swinecat.data.prepared import prepare
-from swinecat.data.store import PixelStore
+from swinecat.common.progress import log
+from swinecat.data.readers.dataset import read_data
 from swinecat.images.preprocess import Framing
-from swinecat.progress import log
+from swinecat.training.initial_model import InitialModel
+from swinecat.training.inputs.preparing import Protocol
+from swinecat.training.recipes import RECIPES
+from swinecat.training.settings import Settings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime is an oracle for exported graphs
 
@@ -37,33 +40,42 @@ def photographs(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def prepared(photographs, tmp_path_factory):
-    samples = read_samples(photographs)
-    paths = [sample.path for sample in samples]
-    with closing(
-        PixelStore(paths, Framing("field", 64), tmp_path_factory.mktemp("store"))
-    ) as store:
-        yield prepare(samples, store, "grouped", 0)
+def initial():
+    settings = Settings("quick", pretrained=False, error_rate=0.2, sensitivity=0.75)
+    architecture = {"name": "swinecat", "options": TINY}
+    return InitialModel(settings, RECIPES["quick"], "swinecat", architecture, Framing("field", 64))
 
 
 @pytest.fixture(scope="session")
-def tiny_model(prepared, tmp_path_factory):
-    """A very small SwinECAT, really trained on `photographs`."""
-    from swinecat.training.recipes import RECIPES, Settings
-    from swinecat.training.run import fit
-    from swinecat.training.start import Start
+def study(photographs, initial, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("store")
+    with runs.studying(read_data(photographs), initial, Protocol(), scratch) as found:
+        yield found
 
-    architecture = {"name": "swinecat", "options": TINY}
-    start = Start(
-        Settings("quick", pretrained=False, error_rate=0.2, sensitivity=0.75),
-        RECIPES["quick"],
-        architecture,
-        prepared.store.framing,
-        None,
-    )
+
+@pytest.fixture(scope="session")
+def prepared(study):
+    return study.splits[""]
+
+
+@pytest.fixture(scope="session")
+def tiny_model(initial, study, prepared, tmp_path_factory):
+    """A very small SwinECAT, really trained on `photographs`."""
     folder = tmp_path_factory.mktemp("tiny")
-    fit(start, prepared, folder, resume=False)
+    runs.fit(initial, study, prepared, folder, resume=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def findings_table(tmp_path_factory):
+    return clinic_table(tmp_path_factory.mktemp("clinic"))
+
+
+@pytest.fixture(scope="session")
+def findings_model(findings_table, tiny_model, tmp_path_factory):
+    """A model of findings and a grade, trained through the Python API."""
+    out = tmp_path_factory.mktemp("findings") / "model"
+    return swinecat.train(findings_table, out, from_model=tiny_model, recipe="quick", int8=False)
 
 
 @pytest.fixture

@@ -2,10 +2,21 @@
 
 import io
 
+import imagecodecs
 import numpy as np
 from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
+
+CODECS = {
+    uid.JPEG2000Lossless: lambda frame, colours, bits: imagecodecs.jpeg2k_encode(
+        frame, codecformat="j2k", reversible=True, mct=colours == "YBR_RCT", bitspersample=bits
+    ),
+    uid.JPEGLSLossless: lambda frame, colours, bits: imagecodecs.jpegls_encode(frame),
+    uid.JPEGLosslessSV1: lambda frame, colours, bits: imagecodecs.jpeg8_encode(
+        frame, lossless=True, predictor=1, bitspersample=bits
+    ),
+}
 
 
 def dicom(path, frames, colours="RGB", syntax=uid.ExplicitVRLittleEndian, bits=8, **tags):
@@ -22,6 +33,10 @@ def dicom(path, frames, colours="RGB", syntax=uid.ExplicitVRLittleEndian, bits=8
         for frame, file in zip(frames, files, strict=True):
             Image.fromarray(frame).save(file, "JPEG", quality=98, keep_rgb=colours == "RGB")
         data.PixelData = encapsulate([file.getvalue() for file in files])
+        data["PixelData"].is_undefined_length = True
+        data.file_meta.TransferSyntaxUID = syntax
+    elif syntax in CODECS:
+        data.PixelData = encapsulate([CODECS[syntax](frame, colours, bits) for frame in frames])
         data["PixelData"].is_undefined_length = True
         data.file_meta.TransferSyntaxUID = syntax
     elif syntax.is_compressed:

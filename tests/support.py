@@ -7,8 +7,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from swinecat.data.readers.dataset import read_data
 from swinecat.data.samples import Sample
+from swinecat.decision.readings import Readings
+from swinecat.decision.verdicts import Judge
 from swinecat.evaluation.answers import Answers
+from swinecat.folder.trust import Trust
+from swinecat.images.quality import CHECKS
+from swinecat.labels.kinds import OneClass
+from swinecat.labels.records import Labels
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(
@@ -68,9 +75,55 @@ def class_folders(root, each=20, seed=0, labels=TINTS):
     return root
 
 
+def patient_eye(grade=0, myopia=False, seed=0):
+    """Less green with each grade of retinopathy, and more blue with myopia."""
+    pixels = np.asarray(photograph(seed=seed)).astype(int)
+    tinted = pixels + np.array([0, -28 * grade, 80 * myopia]) * pixels.any(axis=2, keepdims=True)
+    return Image.fromarray(tinted.clip(0, 255).astype(np.uint8))
+
+
+def clinic_table(folder, images=240, seed=0):
+    """Findings and a grade from two sources, of which `south` never looks for myopia."""
+    rows = ["image,patient,source,age,smoker,Healthy,Diabetic Retinopathy,Myopia,dr_grade"]
+    for n in range(images):
+        grade, myopia, south = (0, 0, 1, 2, 3)[n // 2 % 5], n // 2 % 3 == 0, n // 2 % 4 == 3
+        name = f"{n // 2}_{('left', 'right')[n % 2]}.png"
+        save(folder / name, patient_eye(grade, myopia, [seed, n]))
+        healthy = 0 if grade else "" if south else int(not myopia)
+        cells = [name, f"P{n // 2}", ("north", "south")[south], 30 + n // 4, n // 2 % 2, healthy]
+        rows.append(
+            ",".join(map(str, [*cells, int(grade > 0), "" if south else int(myopia), grade]))
+        )
+    (folder / "labels.csv").write_text("\n".join(rows))
+    return folder / "labels.csv"
+
+
+def read_samples(data, options=None, **more):
+    return read_data(data, options, **more).samples
+
+
+def readings_for(logits, features=None):
+    """Of faultless photographs, by a network with no gate."""
+    none = np.zeros((len(logits), 0))
+    features = none if features is None else features
+    return Readings(np.array(logits, float), none, features, np.zeros((len(logits), len(CHECKS))))
+
+
+def labels_for(present, grades=None):
+    grades = np.zeros((len(present), 0)) if grades is None else np.array(grades, float)
+    return Labels(np.array(present, float), grades, np.zeros(len(present), bool))
+
+
+def answers_for(task, logits, labels, groups=None, trust=None, samples=None):
+    judge, groups = (
+        Judge(task, trust or Trust(), []),
+        np.arange(len(logits)) if groups is None else groups,
+    )
+    samples = samples or [Sample("a.jpg", ("x",))] * len(logits)
+    return Answers(judge, samples, labels, judge.verdicts(readings_for(logits)), groups, groups < 0)
+
+
 def single_label_answers(truth, predicted, classes, groups=None):
     """Answers from each image's true and predicted class numbers."""
-    present, called = np.eye(len(classes), dtype=bool)[[truth, predicted]]
-    groups = np.arange(len(truth)) if groups is None else groups
-    samples = [Sample("a.jpg", ("x",))] * len(truth)
-    return Answers(list(classes), samples, present, called * 1.0, called, groups, groups < 0)
+    present, called = np.eye(len(classes))[[truth, predicted]]
+    return answers_for(OneClass(tuple(classes)), 9 * called, labels_for(present), groups)

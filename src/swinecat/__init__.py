@@ -1,65 +1,73 @@
 """Names the eye disease in a colour fundus photograph. For research use; not a medical device."""
 
-from __future__ import annotations
-
-import os
-from pathlib import Path
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from swinecat.errors import SwinecatError, require_training
-from swinecat.inference.prediction import Prediction
+from swinecat.common.errors import SwinecatError
+from swinecat.common.version import __version__
+from swinecat.folder.layout import EXAMPLE
 
 if TYPE_CHECKING:
-    from torch import nn
+    from swinecat.api.audit import Audit, audit
+    from swinecat.api.calibrate import calibrate
+    from swinecat.api.compare import Comparison, compare
+    from swinecat.api.evaluate import Evaluation, Evaluations, evaluate
+    from swinecat.api.explain import explain
+    from swinecat.api.fetch import fetch
+    from swinecat.api.model import Model, Predictions, load
+    from swinecat.api.networks import create_model, export
+    from swinecat.api.predict import predict
+    from swinecat.api.train import train
+    from swinecat.decision.prediction import Prediction
 
-    from swinecat.inference.model import Model
+# Each is imported when it is first used, so that `--help` is instant.
+_HOMES = {
+    name: f"swinecat.{module}"
+    for module, names in {
+        "api.audit": "Audit audit",
+        "api.calibrate": "calibrate",
+        "api.compare": "Comparison compare",
+        "api.evaluate": "Evaluation Evaluations evaluate",
+        "api.explain": "explain",
+        "api.fetch": "fetch",
+        "api.model": "Model Predictions load",
+        "api.networks": "create_model export",
+        "api.predict": "predict",
+        "api.train": "train",
+        "decision.prediction": "Prediction",
+    }.items()
+    for name in names.split()
+}
+__all__ = [
+    "EXAMPLE",
+    "Audit",
+    "Comparison",
+    "Evaluation",
+    "Evaluations",
+    "Model",
+    "Prediction",
+    "Predictions",
+    "SwinecatError",
+    "__version__",
+    "audit",
+    "calibrate",
+    "compare",
+    "create_model",
+    "evaluate",
+    "explain",
+    "export",
+    "fetch",
+    "load",
+    "predict",
+    "train",
+]
 
-__version__ = "0.2.0"
-__all__ = ["EXAMPLE", "Prediction", "SwinecatError", "create_model", "load"]
 
-EXAMPLE = Path(__file__).parent / "assets" / "example.jpg"
-"""A photograph of a normal left eye (Mikael Häggström, CC0)."""
-
-
-def load(
-    path: str | os.PathLike[str] | None = None,
-    *,
-    device: str = "cpu",
-    error_rate: float | None = None,
-    sensitivity: float | None = None,
-) -> Model:
-    """Open a model folder for prediction.
-
-    Args:
-        path: The folder; by default, the bundled starter model.
-        device: `cpu`, or `cuda`, which needs the `train` extra.
-        error_rate: The share of `ok` answers that may be wrong; by default, the folder's.
-        sensitivity: The share of diseased eyes to refer; by default, the folder's.
-    """
-    from swinecat.inference.model import Model
-
-    if device == "cpu":
-        return Model(path, error_rate, sensitivity)
-    if device != "cuda":
-        raise SwinecatError(f"The device is cpu or cuda, not {device!r}.")
-    require_training()
-    from swinecat.training.gpu import cuda_runtime
-
-    return Model(path, error_rate, sensitivity, cuda_runtime)
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'swinecat' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
 
 
-def create_model(
-    name: str = "swinecat", num_classes: int = 9, pretrained: bool = False, **options: Any
-) -> nn.Module:
-    """Build an architecture as a PyTorch module. Needs the `train` extra.
-
-    Args:
-        name: A name that `swinecat models` lists, or `timm/NAME`.
-        num_classes: The number of outputs.
-        pretrained: Start from ImageNet weights, which are downloaded once.
-        **options: Passed to the architecture, such as SwinECAT's `width` and `depths`.
-    """
-    require_training()
-    from swinecat.models.registry import build
-
-    return build(name, num_classes, pretrained=pretrained, **options)
+def __dir__() -> list[str]:
+    return __all__

@@ -3,10 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import eye, save
+from support import eye, read_samples, save
 
-from swinecat.data import survey
-from swinecat.data.dataset import read_samples
+from swinecat.repeats import search
 
 TABLE = """image,label,patient,split,site
 0.png,A,p0,train,x
@@ -66,7 +65,7 @@ def test_every_kind_of_fault_is_reported_and_no_file_is_changed(cli, data, tmp_p
 def test_a_second_run_reads_no_image_until_a_file_changes(cli, data, monkeypatch):
     first = cli("audit", data, "--format", "json").out
     with monkeypatch.context() as patch:
-        patch.delattr(survey, "read_file")
+        patch.delattr(search, "opened")
         assert cli("audit", data, "--format", "json").out == first
     save(data / "same.png", eye(77))
     assert names(json.loads(cli("audit", data, "--format", "json").out)) == [

@@ -1,9 +1,9 @@
 import csv
 
 import swinecat
+from swinecat.api import experiments as experiment
 from swinecat.images.preprocess import Framing
 from swinecat.models import pretrained
-from swinecat.training import experiment
 
 SMALL = ["--no-pretrained", "--image-size", "32", "--epochs", "2"]
 ARCHS = ["--arch", "timm/test_resnet", "--arch", "timm/test_vit"]
@@ -20,10 +20,10 @@ def test_a_failed_run_loses_no_other_and_is_all_that_is_redone(
     command = ["compare", photographs, "--out", tmp_path, "--seeds", "2", *ARCHS, *SMALL]
     fit, frame, decoded = experiment.fit, Framing.frames, []
 
-    def failing(start, data, out, resume):
+    def failing(initial, study, data, out, resume):
         if out.name == "timm-test_vit-seed0":
             raise MemoryError("out of memory")
-        return fit(start, data, out, resume=resume)
+        return fit(initial, study, data, out, resume=resume)
 
     with monkeypatch.context() as patch:
         patch.setattr(experiment, "fit", failing)
@@ -42,6 +42,18 @@ def test_a_failed_run_loses_no_other_and_is_all_that_is_redone(
     assert len({model.manifest.graph["sha256"] for model in models}) == 4
     accuracies = [model.manifest.metrics["test"]["accuracy"] for model in models[:2]]
     assert float(table(tmp_path)["timm/test_resnet"]["accuracy"]) == round(sum(accuracies) / 2, 6)
+
+    # Neither another recipe's runs nor a user's edits may reach the figures.
+    before = table(tmp_path)
+    for number, private in enumerate(tmp_path.glob("runs/*.private")):
+        header, *rows = (private / "predictions.csv").read_text().splitlines()
+        (private / "predictions.csv").write_text("\n".join([header, *reversed(rows)]))
+        (private / "readings.npz").write_bytes(b"" if number % 2 else b"PK")
+    assert (cli(*command).status, table(tmp_path)) == (0, before)
+    other = ["--arch", "timm/test_efficientnet", "--recipe", "quick", "--seeds", "1", *SMALL]
+    assert cli(*command[:4], *other).status == 0
+    run = swinecat.load(tmp_path / "runs/timm-test_efficientnet-seed0").manifest
+    assert (run.recipe["method"]["fine_tuning"], run.history) == (None, [])
 
     clash = cli(*command, "--split", "random")
     assert clash.status == 2 and "--overwrite" in clash.err

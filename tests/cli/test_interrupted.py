@@ -13,8 +13,12 @@ import pytest
 from support import photograph, save
 
 import swinecat
-from swinecat.inference.model import Model
-from swinecat.training import publish
+from swinecat.api import runs
+from swinecat.api.model import Model
+from swinecat.folder.layout import private_folder
+from swinecat.folder.manifest import read_graph
+from swinecat.graphs.runtime_graph import Graph
+from swinecat.training.finishing import graph
 
 
 def test_a_killed_predict_goes_on_where_it_stopped(cli, tiny_model, tmp_path, monkeypatch):
@@ -23,8 +27,8 @@ def test_a_killed_predict_goes_on_where_it_stopped(cli, tiny_model, tmp_path, mo
     output.write_text("earlier")
     command = ["predict", tmp_path / "in", "--model", tiny_model, "--output", output]
     stalling = (
-        "import time; from swinecat.inference.model import Model; look = Model.look;"
-        "Model.look = lambda m, path: time.sleep(99) if path[-6:] > '20' else look(m, path);"
+        "import time; from swinecat.api.model import Model; answer = Model.answer;"
+        "Model.answer = lambda m, i: time.sleep(99) if i[0][-6:] > '20' else answer(m, i);"
         "from swinecat.cli.app import main; main()"
     )
     with subprocess.Popen([sys.executable, "-c", stalling, *map(str, command)]) as process:
@@ -37,11 +41,11 @@ def test_a_killed_predict_goes_on_where_it_stopped(cli, tiny_model, tmp_path, mo
     journal.write_text(journal.read_text() + '["a line cut sh')
     save(files[3], photograph("Myopia"))
 
-    looked, look = [], Model.look
+    looked, look = [], Model.answer
     monkeypatch.setattr(
-        Model, "look", lambda model, path: (looked.append(path), look(model, path))[1]
+        Model, "answer", lambda model, image: (looked.append(image[0]), look(model, image))[1]
     )
-    assert cli(*command, "--resume").status == 0
+    assert cli(*command).status == 0
     assert sorted(looked) == list(map(str, [files[3], *files[20:]]))
     model = swinecat.load(tiny_model)
     assert json.loads(output.read_text()) == [answer.as_json() for answer in model.predict(files)]
@@ -69,12 +73,13 @@ def test_a_disk_that_fills_at_any_write_leaves_the_earlier_model_whole(
     cli, tiny_model, photographs, tmp_path, monkeypatch
 ):
     out = shutil.copytree(tiny_model, tmp_path / "model")
-    shutil.copytree(publish.private_folder(tiny_model), tmp_path / "model.private")
+    shutil.copytree(private_folder(tiny_model), tmp_path / "model.private")
     before = {file: file.read_bytes() for file in tmp_path.glob("*/*")}
-    stored = (out / "model.onnx").read_bytes(), swinecat.load(out).manifest.graph
-    monkeypatch.setattr(publish, "runtime_graph", lambda *_: stored)  # exporting is slow
-    monkeypatch.setattr(publish, "write_report", lambda target, *_: Path(target).write_text("new"))
+    stored = Graph(read_graph(out, manifest := swinecat.load(out).manifest), manifest.graph)
+    monkeypatch.setattr(graph, "runtime_graph", lambda *_: stored)  # exporting is slow
+    monkeypatch.setattr(runs, "write_report", lambda target, *_: Path(target).write_text("new"))
     command = ["train", photographs, "--from", tiny_model, "--recipe", "quick", "--seed", "3"]
+    command += ["--no-int8"]
     for writes in range(99):
         left = iter(range(writes))
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from support import photograph, save
 
-from swinecat import errors
+from swinecat.common import errors
 
 
 @pytest.fixture
@@ -66,6 +66,7 @@ def test_a_missing_extra_gives_the_command_that_installs_it(cli, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
     result = cli("train", "data", "--out", "model")
     assert result.status == 2 and 'pip install ".[train]"' in result.err
+    assert 'pip install "swinecat[train]"' in result.err
 
 
 def test_help_and_models_import_nothing_heavy():

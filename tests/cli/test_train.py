@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import class_folders, eye, save
+import torch
+from PIL import Image
+from support import class_folders, eye, read_samples, save
 
 import swinecat
-from swinecat.data.dataset import read_samples
-from swinecat.inference.manifest import read_manifest
+from swinecat.common.locking import locked
+from swinecat.folder.manifest import read_manifest
 
 QUICK = ["--recipe", "quick"]
 
@@ -81,7 +83,7 @@ def test_a_random_split_shows_leaked_and_clean_scores_apart(cli, tiny_model, tmp
     met = {Path(sample.path).stem for sample in saved if sample.part != "test"}
     leaked = [Path(sample.path).stem in met for sample in saved if sample.part == "test"]
     assert f"{sum(leaked)} seen" in result.out and f"{leaked.count(False)} unseen" in result.out
-    assert "Leaked and clean" in (tmp_path / "random.private/report.html").read_text()
+    assert f"{sum(leaked)} seen" in (tmp_path / "random.private/report.html").read_text()
 
     again = cli("evaluate", tmp_path / "data", "--model", tmp_path / "random", "--format", "json")
     assert json.loads(again.out)["unseen"]["images"] == leaked.count(False)
@@ -107,3 +109,108 @@ def test_too_little_data_is_refused(cli, tiny_model, tmp_path, labels, each, mes
     data = class_folders(tmp_path / "data", each, labels=labels)
     result = cli("train", data, "--out", tmp_path / "model", "--from", tiny_model)
     assert result.status == 2 and message in result.err
+
+
+def test_thresholds_are_never_fitted_on_what_the_from_model_learned(
+    cli, tiny_model, photographs, tmp_path
+):
+    learned, options = (
+        read_manifest(tiny_model).trained_on,
+        ["--from", tiny_model, *QUICK, "--no-int8"],
+    )
+    assert (
+        cli("train", photographs, *options, "--seed", "7", "--out", tmp_path / "dealt").status == 0
+    )
+    split = read_manifest(tmp_path / "dealt").split
+    assert split["val"] and learned.isdisjoint(split["val"] + split["test"])
+
+    files = sorted(photographs.glob("*/*"))
+    rows = [f"{file},{file.parent.name},{('val', 'train')[n % 2]}" for n, file in enumerate(files)]
+    (tmp_path / "t.csv").write_text("\n".join(["image,label,split", *rows]))
+    result = cli("train", tmp_path / "t.csv", *options, "--out", tmp_path / "given")
+    manifest = read_manifest(tmp_path / "given")
+    assert len(manifest.trust.held_out["logits"]) == len(set(manifest.split["val"]) - learned) < 15
+    assert "can't set thresholds" in result.err
+
+
+def test_a_recipe_file_and_options_reach_the_optimiser(cli, tiny_model, photographs, tmp_path):
+    (tmp_path / "r.toml").write_text('base = "paper"\nepochs = 2\nweight_decay = 0.5\npatience = 0')
+    command = [
+        "train",
+        photographs,
+        "--from",
+        tiny_model,
+        "--no-int8",
+        "--recipe",
+        tmp_path / "r.toml",
+    ]
+    result = cli(
+        *command,
+        "--learning-rate",
+        "1e-12",
+        "--batch-size",
+        "7",
+        "--device",
+        "cpu",
+        "--out",
+        tmp_path / "m",
+    )
+    manifest = read_manifest(tmp_path / "m")
+    assert result.status == 0 and len(manifest.history) == 2
+    assert manifest.history[0]["val_loss"] == pytest.approx(
+        manifest.history[1]["val_loss"], abs=1e-7
+    )
+    assert (
+        "AdamW at a learning rate of 1e-12 in batches of 7"
+        in (tmp_path / "m.private/report.html").read_text()
+    )
+    for text, message in [
+        ("epoch = 2", "no setting"),
+        ("epochs = 1.5", "whole number"),
+        ("epochs", "can't be read"),
+    ]:
+        (tmp_path / "r.toml").write_text(text)
+        assert message in cli(*command, "--out", tmp_path / "no").err
+    assert not (tmp_path / "no").exists()
+
+
+def test_a_second_run_cannot_enter_the_folder_of_a_first(cli, tiny_model, photographs, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "swinecat",
+        "calibrate",
+        photographs,
+        "--model",
+        tiny_model,
+        "--out",
+        tmp_path,
+    ]
+    with locked(tmp_path):
+        assert "Another run" in subprocess.run(command, capture_output=True, text=True).stderr
+        result = cli("train", photographs, "--from", tiny_model, "--overwrite", "--out", tmp_path)
+    assert result.status == 2 and "Another run" in result.err and not list(tmp_path.iterdir())
+
+
+def test_the_starters_recipe_runs_whole_and_its_graph_holds_its_weights(cli, photographs, tmp_path):
+    options = [
+        "--no-pretrained",
+        "--image-size",
+        "64",
+        "--epochs",
+        "1",
+        "--ungradable",
+        photographs / "Myopia",
+    ]
+    assert cli("train", photographs, *options, "--out", tmp_path / "model").status == 0
+    model = swinecat.load(tmp_path / "model")
+    assert (model.manifest.architecture["name"], model.manifest.gate[0]) == (
+        "swinecat-conv",
+        "gradable",
+    )
+    (tmp_path / "model" / "model.safetensors").unlink()
+    pixels = model.framing.pixels(swinecat.EXAMPLE)
+    logits = model.to_torch()(torch.tensor(pixels[None]))[0].detach()
+    assert logits.tolist() == pytest.approx(model.runtime(pixels).logits, abs=0.05)
+    # One epoch teaches no gate, so the hand-set checks must still stand.
+    assert model.predict(Image.new("RGB", (400, 400)))[0].status == "rejected"

@@ -5,10 +5,26 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from swinecat.data.groups import linked, members
-from swinecat.data.splits import folds, split
+from swinecat.common.groups import linked, members
+from swinecat.data.samples import Sample
+from swinecat.data.splits import parts as dealt
+from swinecat.data.splits.dealing import Deck
 
 eyes = st.lists(st.tuples(st.sampled_from("ABCD"), st.integers(0, 25)), min_size=1, max_size=80)
+
+
+def split(labels, groups, checksums, seed, given=None):
+    return dealt.split(Deck([[label] for label in labels], groups, checksums, seed), given)
+
+
+def folds(labels, groups, checksums, seed, k):
+    return dealt.folds(Deck([[label] for label in labels], groups, checksums, seed), k)
+
+
+def deal_samples(samples):
+    numbers = range(len(samples))
+    deck = Deck(dealt.strata_of(samples), numbers, list(map(str, numbers)), 0)
+    return dealt.split(deck, [s.part for s in samples], [s.source for s in samples])
 
 
 def deal(rows, seed=0, given=None):
@@ -56,6 +72,7 @@ def test_folds_test_each_image_once_and_keep_patients_together(rows, k):
     assert (np.array(splits) == "test").sum(axis=0).tolist() == [1] * len(rows)
     for parts in splits:
         assert len(set(zip(patients, parts, strict=True))) == len(set(patients))
+        assert "test" in parts
 
 
 def test_folds_are_stratified():
@@ -67,7 +84,41 @@ def test_folds_are_stratified():
 
 def test_the_seed_decides():
     rows = [("A", index) for index in range(50)]
-    assert deal(rows, 1) == deal(rows, 1) != deal(rows, 2)
+    assert deal(rows, 1) == deal(rows, 1)
+    times_tested = (np.array([deal(rows, seed) for seed in range(200)]) == "test").sum(axis=0)
+    assert 5 < times_tested.min() <= times_tested.max() < 40  # each image has its tenth of a chance
+
+
+def test_five_patients_who_each_have_both_classes_reach_every_part():
+    rows = [(label, patient) for patient in range(5) for label in "AAAABBBB"]
+    assert Counter(deal(rows)) == {"train": 24, "val": 8, "test": 8}
+
+
+def test_each_finding_of_each_source_is_balanced():
+    random = np.random.default_rng(0)
+    samples = [
+        Sample(
+            "", tuple(np.compress(random.random(3) < [0.5, 0.2, 0.08], list("ABC"))), source=source
+        )
+        for source in ["big"] * 2000 + ["small"] * 300
+    ]
+    held = Counter(
+        (s.source, label, part)
+        for s, part in zip(samples, deal_samples(samples), strict=True)
+        for label in s.labels
+    )
+    for source, label in {key[:2] for key in held}:
+        train, val, test = (held[source, label, part] for part in ("train", "val", "test"))
+        assert [val, test] == pytest.approx([(train + val + test) / 10] * 2, abs=1.5, rel=0.05)
+
+
+def test_a_blank_cell_changes_nothing_and_a_source_with_no_split_gets_one():
+    given = [None, *["train"] * 89, *["test"] * 10]
+    samples = [Sample("", ("A",), part=part, source="a") for part in given]
+    assert Counter(deal_samples(samples)) == {"train": 80, "val": 10, "test": 10}
+    samples += [Sample("", ("A",), source="b")] * 50
+    assert Counter(deal_samples(samples)[100:]) == {"train": 40, "val": 5, "test": 5}
+    assert "test" not in deal_samples(samples[:90])
 
 
 @given(eyes, st.data())

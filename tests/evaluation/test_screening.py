@@ -1,33 +1,43 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
-from support import single_label_answers
+from support import labels_for, readings_for
 
-from swinecat.data.samples import Sample
-from swinecat.evaluation.screening import with_trust
-from swinecat.evaluation.summary import summarise
+from swinecat.data.samples import Patient, Sample
+from swinecat.decision.verdicts import Judge
+from swinecat.evaluation.answers import Answers
+from swinecat.evaluation.scoring.summary import summarise
+from swinecat.folder.trust import Trust
 from swinecat.images.quality import CHECKS
-from swinecat.inference.trust import Trust
+from swinecat.labels.kinds import OneClass
+from swinecat.metrics.calibration import net_benefit
 
 
 @pytest.fixture(scope="module")
 def scored():
     random = np.random.default_rng(0)
     raw = random.dirichlet([0.5] * 3, 400)
-    truth = np.array([random.choice(3, p=row) for row in raw])
-    strains = np.zeros((400, len(CHECKS)))
-    strains[:10, CHECKS.index("dark")] = 2
-    trust = Trust(healthy=[0], limits={"dark": 1}, most_doubt=0.3, refer_above=0.2)
-    verdicts = trust.judge(raw, strains)
-    answers = replace(
-        single_label_answers(truth, raw.argmax(axis=1), "ABC", np.arange(400) // 2),
-        probabilities=raw,
-        samples=[Sample("a.jpg", ("x",), str(index // 2)) for index in range(400)],
+    truth, readings = np.array([random.choice(3, p=row) for row in raw]), readings_for(np.log(raw))
+    readings.severities[:10, CHECKS.index("dark")] = 2
+    judge = Judge(
+        OneClass(tuple("ABC"), ("A",)),
+        Trust(limits={"dark": 1}, most_doubt=0.3, refer_above=0.2),
+        [],
     )
-    return with_trust(summarise(answers), answers, verdicts, trust, 0.05), truth, raw, verdicts
+    groups, verdicts = np.arange(400) // 2, judge.verdicts(readings)
+    samples = [Sample("a.jpg", patient=Patient(str(group), "", "table")) for group in groups]
+    answers = Answers(judge, samples, labels_for(np.eye(3)[truth]), verdicts, groups, groups < 0)
+    return summarise(answers, {}, 0.05), truth, raw, verdicts
+
+
+def test_net_benefit_is_by_vickers_counts(scored):
+    _, truth, raw, _ = scored
+    ill, risk = truth > 0, 1 - raw[:, 0]
+    (_, alarms), (_, caught) = metrics.confusion_matrix(ill, risk >= 0.2)
+    assert net_benefit(ill, risk, np.array([0.2]), ill.mean()) == pytest.approx(
+        (caught - alarms / 4) / 400
+    )
 
 
 def test_every_image_is_counted_and_scored(scored):

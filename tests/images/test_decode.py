@@ -1,15 +1,21 @@
 import io
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageCms, ImageDraw, ImageOps
 from support import photograph, save
 
-from swinecat.errors import UnreadableImageError
-from swinecat.images.decode import decode
+import swinecat
+from swinecat.common.errors import UnreadableImageError
+from swinecat.images import decode as decoding
+from swinecat.images.decode import decode, opened
 
 CLEAN = photograph(size=(130, 101))
 PIXELS = np.asarray(CLEAN)
@@ -52,7 +58,7 @@ def test_a_rotated_jpeg_is_upright_at_reduced_scale():
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
-@pytest.mark.parametrize("scale", [1, 16, 257], ids=["8 bits", "12 bits", "16 bits"])
+@pytest.mark.parametrize("scale", [1, 4, 16, 64, 257])
 @pytest.mark.parametrize("grey", [False, True])
 def test_deep_files_give_the_eight_bit_picture(suffix, scale, grey):
     pixels = PIXELS[..., :1] if grey else PIXELS
@@ -107,3 +113,89 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(format, where, junk
         assert decode(content[:where] + junk + content[where + 2 :], 64).mode == "RGB"
     except UnreadableImageError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_planar_deep_colour_is_upright_too(tmp_path, compression):
+    planes = (np.rot90(PIXELS).astype(np.uint16) * 257).transpose(2, 0, 1)
+    options = {
+        "planarconfig": "separate",
+        "compression": compression,
+        "extratags": [(274, 3, 1, 6)],
+    }
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", **options)
+    assert np.array_equal(decode(tmp_path / "a.tif", 256), PIXELS)
+
+
+def test_disease_on_a_later_page_is_found_and_a_preview_is_no_page(tiny_model, tmp_path):
+    for image, kind in ((photograph(), 0), (photograph("Glaucoma"), 1), (photograph("Myopia"), 0)):
+        tifffile.imwrite(
+            tmp_path / "a.tif", np.asarray(image), photometric="rgb", subfiletype=kind, append=True
+        )
+    (answer,) = swinecat.load(tiny_model).predict(tmp_path / "a.tif")
+    assert (answer.label, answer.frame) == ("Myopia", 2)
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_a_colour_profile_is_applied(format):
+    wide = imagecodecs.cms_profile("adobergb")
+    profiles = ImageCms.createProfile("sRGB"), ImageCms.ImageCmsProfile(io.BytesIO(wide))
+    converted = ImageCms.profileToProfile(CLEAN, *profiles)
+    assert np.abs(np.asarray(converted, int) - PIXELS).max() > 10
+    assert (
+        np.abs(
+            np.asarray(decode(encoded(converted, format, icc_profile=wide), 256), int) - PIXELS
+        ).max()
+        <= 4
+    )
+
+
+def retina():
+    pixels = np.asarray(Image.open(swinecat.EXAMPLE).resize((500, 500)))
+    return ImageOps.expand(Image.fromarray(pixels * (pixels[..., :1] > 24)), (70, 10))
+
+
+def on(shade):
+    return Image.fromarray(
+        np.where(np.asarray(retina()).any(2, keepdims=True), retina(), np.uint8(shade))
+    )
+
+
+def captioned(image, colour="white"):
+    ImageDraw.Draw(image).text((6, 6), "DOE, J.\n2026-01-01\nOD 45", colour, font_size=20)
+    return image
+
+
+SURROUNDS = {
+    "white": on(255),
+    "grey": on(90),
+    "frame": ImageOps.expand(retina(), 6, "blue"),
+    "page": ImageOps.expand(retina(), (60, 20, 60, 140), "white"),
+    "caption": captioned(retina()),
+    "caption on white": captioned(on(255), "red"),
+}
+
+
+@pytest.mark.parametrize("kind", SURROUNDS)
+@pytest.mark.parametrize(("format", "slack"), [("PNG", 0.5), ("JPEG", 2)])
+def test_what_lies_around_the_photograph_has_no_effect(kind, format, slack):
+    framing = swinecat.load().framing
+    given = framing.pixels(encoded(SURROUNDS[kind], format, quality=95))
+    gaps = np.abs(given.astype(int) - framing.pixels(retina()))
+    assert gaps.mean() < slack and (gaps > 100).mean() < 1e-3
+
+
+def test_large_files_take_turns(monkeypatch):
+    monkeypatch.setattr(decoding, "_LARGE_PIXELS", 1000)
+    inside, most = [], []
+
+    def read(content):
+        with opened(content):
+            inside.append(1)
+            time.sleep(0.02)
+            most.append(len(inside))
+            inside.pop()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(read, [encoded(CLEAN, "PNG")] * 8))
+    assert max(most) == 1

@@ -6,11 +6,10 @@ import pytest
 from dicom_files import dicom
 from pydicom import uid
 from pydicom.pixels import convert_color_space
-from support import TINTS, photograph, save
+from support import TINTS, photograph, read_samples, save
 
 import swinecat
-from swinecat.data.dataset import read_samples
-from swinecat.errors import UnreadableImageError
+from swinecat.common.errors import UnreadableImageError
 from swinecat.images.decode import decode
 from swinecat.images.find import find_images
 
@@ -27,6 +26,10 @@ GREY = RGB[..., 0]
         (RGB, {"syntax": uid.RLELossless}, 0),
         (RGB, {"syntax": uid.JPEG2000Lossless}, 0),
         (RGB, {"syntax": uid.JPEG2000Lossless, "colours": "YBR_RCT"}, 0),
+        (RGB, {"syntax": uid.JPEGLSLossless}, 0),
+        (RGB, {"syntax": uid.JPEGLosslessSV1}, 0),
+        (YBR, {"syntax": uid.JPEGLosslessSV1, "colours": "YBR_FULL"}, 1),
+        (RGB.astype(np.uint16) << 4, {"bits": 12, "syntax": uid.JPEGLosslessSV1}, 0),
         (RGB, {"syntax": uid.JPEGBaseline8Bit}, 1),
         (RGB, {"syntax": uid.JPEGBaseline8Bit, "colours": "YBR_FULL"}, 3),
         (YBR, {"colours": "YBR_FULL"}, 1),
@@ -48,6 +51,7 @@ def test_every_colour_encoding_gives_the_picture(tmp_path, frame, options, slack
         (GREY, "MONOCHROME2", 8),
         (255 - GREY, "MONOCHROME1", 8),
         (4095 - (GREY.astype(np.uint16) << 4), "MONOCHROME1", 12),
+        (4095 - (GREY.astype(np.uint16) << 4), "MONOCHROME1", 16),
     ],
 )
 def test_grey_is_the_right_way_up(tmp_path, frame, colours, bits):
@@ -97,6 +101,9 @@ def test_files_with_no_extension_are_found_among_clutter(tmp_path):
     save(tmp_path / "photo.bak", format="JPEG")
     for name in ("README", "Thumbs.db", ".DS_Store"):
         (tmp_path / name).write_text("BMI and other notes")
+    for file, cut in zip(wanted, (132, 128), strict=False):  # with no preamble
+        file.write_bytes(file.read_bytes()[cut:])
+        assert np.array_equal(decode(file, 80), RGB)
     assert list(find_images(str(tmp_path))) == list(map(str, wanted))
 
 
@@ -127,3 +134,35 @@ def test_the_patient_id_groups_images_and_is_written_only_when_asked(cli, tiny_m
         assert {(row["patient"][:6], row["images"]) for row in csv.DictReader(file)} == {
             ("SECRET", "2")
         }
+
+
+def test_reports_and_scans_are_no_fault_and_issuers_tell_patients_apart(cli, tiny_model, tmp_path):
+    for issuer in ("north", "south"):
+        known = {"PatientID": "Ab7", "IssuerOfPatientID": issuer}
+        for side in "LR":
+            dicom(tmp_path / "in" / issuer / side, [RGB], ImageLaterality=side, **known)
+        dicom(tmp_path / "in" / issuer / "scan.dcm", [GREY], "MONOCHROME2", Modality="OPT", **known)
+        report = dicom(
+            tmp_path / "in" / issuer / "report",
+            [RGB],
+            SOPClassUID=uid.EncapsulatedPDFStorage,
+            **known,
+        )
+    result = cli(
+        "predict",
+        tmp_path / "in",
+        report,
+        "--model",
+        tiny_model,
+        "--by-patient",
+        tmp_path / "p.csv",
+    )
+    assert (
+        result.status == 0
+        and result.err.count("scan.dcm") == 2
+        and "not a photograph" in result.out
+    )
+    with (tmp_path / "p.csv").open() as file:
+        assert [(r["patient"], r["refer"], r["images"]) for r in csv.DictReader(file)] == [
+            ("Ab7", "no", "2")
+        ] * 2

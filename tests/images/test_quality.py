@@ -7,15 +7,18 @@ from sklearn.datasets import load_sample_image
 from support import SHARED, needs_shared
 
 import swinecat
+from swinecat.images.decode import opened
 from swinecat.images.find import find_images
 from swinecat.images.preprocess import Framing
-from swinecat.images.quality import CHECKS, SIZE, strains
+from swinecat.images.quality import CHECKS, SIZE, severities
 
 EYE = Image.open(swinecat.EXAMPLE).resize((700, 700))
 
 
 def failed(image, framing=Framing("field")):  # noqa: B008
-    return [c for c, s in zip(CHECKS, framing.frames(image)[0].strains, strict=True) if s > 1]
+    with opened(image) as photograph:
+        (framed,) = framing.frames(photograph)
+    return [c for c, s in zip(CHECKS, framed.severities, strict=True) if s > 1]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +31,8 @@ def failed(image, framing=Framing("field")):  # noqa: B008
         (EYE.crop((0, 80, 700, 620)), None),
         (EYE.crop((120, 120, 580, 580)), None),
         (EYE.convert("L"), "grey"),
+        (np.asarray(EYE) * np.uint8([1, 1, 0]), "channel"),
+        (EYE.resize((100, 100)), "small"),
         (EYE.filter(ImageFilter.GaussianBlur(9)), "blur"),
         (EYE.point(lambda level: level * 0.12), "dark"),
         (EYE.point(lambda level: 190 + level / 4), "glare"),
@@ -50,8 +55,8 @@ def test_a_veil_like_a_cataracts_is_no_fault():
 def test_any_picture_gets_finite_strains_and_noise_never_passes(seed, brightest, density):
     random = np.random.default_rng(seed)
     pixels = random.integers(0, brightest + 1, (SIZE, SIZE, 3), np.uint8)
-    found = strains(pixels * (random.random((SIZE, SIZE, 1)) < density))
-    assert np.isfinite(found).all() and found[:-1].max() > 1
+    found = severities(pixels * (random.random((SIZE, SIZE, 1)) < density), 999)
+    assert np.isfinite(found).all() and found[:-2].max() > 1
 
 
 @needs_shared

@@ -4,10 +4,7 @@ from PIL import Image
 from support import TINTS, photograph, save
 
 import swinecat
-from swinecat.images.decode import decode
 from swinecat.images.preprocess import Framing
-from swinecat.inference.heat import heat_map
-from swinecat.inference.trust import logits
 
 
 def spotted(reach=35):
@@ -26,24 +23,22 @@ def test_the_heat_lies_on_the_lesion_in_the_upright_photograph(
     model = swinecat.load(tiny_model)
     model.framing = Framing(crop, 64)
     if not own_maps:  # as for a ViT
-        outputs = model.runtime.outputs
-        model.runtime.outputs = lambda pixels: outputs(pixels)[:1]
+        runtime = model.runtime
+        model.runtime = lambda pixels: runtime(pixels)._replace(maps=None)
     turned = Image.Exif()
     turned[0x112] = 6
     maps = []
     for image in (spotted(), spotted(reach=0)):
         path = save(tmp_path / "a.png", image.rotate(90, expand=True), exif=turned)
-        found = heat_map(model, *model.look(path), model.classes.index("Myopia"), decode(path, 400))
-        maps.append(found.heat)
+        maps += model.explain(path, "myopia")
     added = np.subtract(*maps) * (np.asarray(spotted()).max(axis=2) > 100)
     assert np.argwhere(added > added.max() / 2).mean(axis=0) == pytest.approx((130, 380), abs=25)
 
 
 def test_the_maps_add_up_to_the_answer(tiny_model):
     model = swinecat.load(tiny_model)
-    raw, maps = model.runtime.outputs(model.framing.pixels(spotted()))
-    gaps = np.diff(logits(raw, multi_label=False))
-    np.testing.assert_allclose(np.diff(maps.mean(axis=(0, 1))), gaps, atol=0.1)
+    logits, _, maps = model.runtime(model.framing.pixels(spotted()))
+    np.testing.assert_allclose(maps.mean(axis=(0, 1)), logits, atol=0.1)
 
 
 def test_no_file_takes_the_place_of_another(cli, tiny_model, tmp_path):
@@ -57,6 +52,9 @@ def test_no_file_takes_the_place_of_another(cli, tiny_model, tmp_path):
         assert result.status == 1 and "bad.png" in result.err
         assert len(list(tmp_path.glob("*.npy"))) == len(result.out.splitlines()) == 4
     assert (tmp_path / "eye.png").read_bytes() == original
+    assert (
+        len(swinecat.load(tiny_model).predict(tmp_path)) == 5
+    )  # no overlay passes for a photograph
     for file in tmp_path.glob("*.npy"):
         assert np.load(file).shape[::-1] == Image.open(file.with_suffix(".png")).size == (96, 80)
     assert (

@@ -60,8 +60,11 @@ def edit(folder, **changes):
         (lambda folder: (folder / "model.onnx").unlink(), "missing"),
         (lambda folder: os.truncate(folder / "model.onnx", 999), "checksum"),
         (lambda folder: edit(folder, format_version=99), "newer swinecat"),
-        (lambda folder: edit(folder, classes=["A", "B"]), "classes"),
+        (lambda folder: edit(folder, classes=["A", "Healthy"]), "classes"),
         (lambda folder: edit(folder, preprocessing={"crop": "centre", "size": 40}), "damaged"),
+        (lambda folder: edit(folder, trust={"temperature": 0}), "above 0"),
+        (lambda folder: edit(folder, trust={"offsets": [0, 0, float("nan")]}), "not a number"),
+        (lambda folder: edit(folder, trust={"offsets": [1]}), "don't match"),
     ],
 )
 def test_a_damaged_folder_gets_a_clear_message(tiny_model, tmp_path, damage, message):

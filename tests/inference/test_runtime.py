@@ -4,14 +4,14 @@ import sys
 from support import photograph
 
 import swinecat
-from swinecat.inference import compiling
+from swinecat.inference.runtimes import compiling
 
 RACE = """
 import sys, threading
 import numpy as np
-from swinecat.inference.runtime import Runtime
+import swinecat
 
-runtime = Runtime(open(sys.argv[1], "rb").read(), 64)
+runtime = swinecat.load(sys.argv[1]).runtime
 barrier, answers = threading.Barrier(8), []
 
 def answer():
@@ -28,7 +28,7 @@ print(len(answers))
 
 def test_threads_that_race_for_the_first_answer_do_not_deadlock(tiny_model):
     for _ in range(5):
-        command = [sys.executable, "-c", RACE, tiny_model / "model.onnx"]
+        command = [sys.executable, "-c", RACE, tiny_model]
         assert subprocess.check_output(command, timeout=60).strip() == b"8"
 
 

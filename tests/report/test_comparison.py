@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from support import single_label_answers
 
-from swinecat.evaluation.comparison import Entrant
-from swinecat.report.comparison import write_comparison
+from swinecat.evaluation.scoring.comparison import Entrant
+from swinecat.report.comparison import Experiment, write_comparison
 
 CLASSES = ["$\\frac{", "_b", "<i>c"]
 TRUTH = np.arange(300) % 3
@@ -22,7 +22,8 @@ def entrant(name, wrong):
 @pytest.mark.parametrize("with_paper", [True, False])
 def test_tables_and_verdicts(tmp_path, with_paper):
     entrants = [entrant("timm/a_b", 119), entrant("swinecat", 29), entrant("swin", 31)]
-    _, contests, _ = write_comparison(tmp_path, entrants, {}, {}, with_paper=with_paper)
+    write_comparison(tmp_path, experiment := Experiment(entrants, is_papers=with_paper))
+    contests = experiment.results[1]
     assert contests[0].verdict == "swinecat is more accurate than timm/a_b, by 30.0 points."
     assert contests[1].verdict.startswith("No difference is shown")
     assert contests[0].corrected_p == pytest.approx(2 * contests[0].accuracy.p)

@@ -2,19 +2,22 @@ import torch
 from support import TINY
 
 import swinecat
-from swinecat.inference.manifest import read_manifest
+from swinecat.folder.manifest import read_manifest
+from swinecat.labels.kinds import OneClass
 from swinecat.models.classifier import Classifier
-from swinecat.training.distillation import Teacher
+from swinecat.training.fitting.distillation import Teacher
+from swinecat.training.inputs.batches import Batch
 
 
 def test_the_loss_is_least_where_the_student_is_the_teacher():
     torch.manual_seed(0)
-    network, images = swinecat.create_model(num_classes=3, **TINY), torch.randn(2, 3, 32, 32)
-    teacher = Teacher(Classifier(network, [0] * 3, [1] * 3), same_classes=True, multi_label=False)
-    features, logits = network.forward_features(images), network(images)
-    least = teacher.loss(images, features, logits)
-    assert least < teacher.loss(images, features * 1.1, logits)
-    assert least < teacher.loss(images, features, logits + torch.tensor([0.5, 0, 0]))
+    model = Classifier(swinecat.create_model(num_classes=3, **TINY), [0] * 3, [1] * 3)
+    teacher, pixels = Teacher(model, OneClass(tuple("ABC"))), torch.rand(1, 32, 32, 3) * 255
+    batch = Batch(pixels, *[None] * 4)
+    last, logits = model.network.forward_features(model.normalise(pixels)), model(pixels)
+    least = teacher.losses(batch, last, logits)
+    assert least < teacher.losses(batch, last * 1.1, logits)
+    assert least < teacher.losses(batch, last, logits + torch.tensor([0.5, 0, 0]))
 
 
 def test_a_model_is_cut_down_and_can_be_started_from(cli, tiny_model, photographs, tmp_path):

@@ -6,15 +6,19 @@ import torch
 from support import TINY
 
 import swinecat
-from swinecat.inference.model import Model
+from swinecat.api.model import Model
+from swinecat.inference.runtimes.cuda import BatchingRuntime
+from swinecat.models.classifier import AllOutputs
 from swinecat.models.swinecat import WindowAttention
 from swinecat.training.device import Device
-from swinecat.training.gpu import BatchingRuntime
 
 
 def test_batched_answers_are_each_images_own(tiny_model, photographs):
-    model = Model(tiny_model, runtime=lambda *folder: BatchingRuntime(*folder, Device()))
-    expected = swinecat.load(tiny_model).predict(photographs)
+    model = swinecat.load(tiny_model)
+    expected = model.predict(photographs)
+    model = Model(
+        tiny_model, model.manifest, BatchingRuntime(AllOutputs(model.to_torch()), Device().name)
+    )
     for ours, theirs in zip(model.predict(photographs), expected, strict=True):
         assert ours.probabilities == pytest.approx(theirs.probabilities, abs=0.03)
 

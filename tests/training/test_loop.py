@@ -8,17 +8,16 @@ from support import TINY
 
 import swinecat
 from swinecat.models.classifier import Classifier
-from swinecat.training import checkpoint
-from swinecat.training.checkpoint import Checkpoint
 from swinecat.training.device import Device
-from swinecat.training.loop import FineTuner
+from swinecat.training.fitting.loop import FineTuner
 from swinecat.training.recipes import RECIPES, FineTuning
+from swinecat.training.state import checkpoint
+from swinecat.training.state.checkpoint import Checkpoint
 
-FAST = replace(RECIPES["best"].fine_tuning, learning_rate=1e-3, batch_size=16, epochs=3)
+FAST = replace(RECIPES["best"].fine_tuning, learning_rate=1e-3, batch_size=16, epochs=3, spoiled=0)
 
 
 def tuner(data, folder, plan=FAST, device=None):
-    data = replace(data, classes=["DR", "Healthy", "Myopia"])  # so that lesions are planted
     torch.manual_seed(0)
     network = swinecat.create_model(num_classes=3, **TINY)
     network.head.drop.p = 0.2  # so that the random state matters
@@ -27,18 +26,32 @@ def tuner(data, folder, plan=FAST, device=None):
     return FineTuner(model, data, plan, 0, device, Checkpoint(folder, {}))
 
 
-def test_the_paper_recipe_has_the_papers_settings():
-    paper = RECIPES["paper"]
-    assert paper.fine_tuning == FineTuning(
-        learning_rate=1e-5, batch_size=32, patience=3, epochs=100
+def test_the_paper_recipe_is_plain_adam_at_1e_5_on_batches_of_32(prepared, tmp_path):
+    device = Device()
+    device.bfloat16 = False
+    run = tuner(prepared, tmp_path, replace(RECIPES["paper"].fine_tuning, epochs=2), device)
+    run.model.network.head.drop.p, learn, steps = 0, run._learn, []
+    first, theirs = copy.deepcopy(run.model), copy.deepcopy(run.model)
+    run._learn = lambda batch, seed: (steps.append(batch), learn(batch, seed))[1]
+    run.run()
+    adam = torch.optim.Adam(theirs.parameters(), 1e-5)
+    for batch in steps:
+        truth = torch.from_numpy(prepared.labels.present[batch].argmax(axis=1)).to(device.name)
+        adam.zero_grad()
+        torch.nn.functional.cross_entropy(
+            theirs(device.pixels(prepared.store, batch)), truth
+        ).backward()
+        adam.step()
+    assert [len(batch) for batch in steps] == [32, 16] * 2
+    before, ours, expected = (
+        torch.cat([w.flatten() for w in m.parameters()]) for m in (first, run.model, theirs)
     )
-    assert (paper.crop, paper.own_levels, paper.imagenet_22k) == ("centre", True, False)
+    assert (ours - expected).norm() < 0.02 * (expected - before).norm()
 
 
-def test_the_loss_falls(prepared, tmp_path):
-    first, _, last = tuner(prepared, tmp_path).run()
-    assert last["train_loss"] < first["train_loss"]
-    assert last["val_loss"] < first["val_loss"]
+def test_it_learns_the_classes(prepared, tmp_path):
+    first, *_, last = tuner(prepared, tmp_path, replace(FAST, epochs=12, learning_rate=3e-3)).run()
+    assert first["val_accuracy"] < 1 and last["val_accuracy"] == 1 and last["val_loss"] < 0.6
 
 
 def test_a_batch_in_pieces_has_the_gradient_of_the_whole(prepared, tmp_path):
@@ -46,11 +59,11 @@ def test_a_batch_in_pieces_has_the_gradient_of_the_whole(prepared, tmp_path):
     device.bfloat16, device.images_at_once = False, 5
     run = tuner(prepared, tmp_path, FineTuning(), device)
     whole, batch = copy.deepcopy(run.model.eval()), np.arange(14, 26)
-    targets = torch.from_numpy(prepared.present[batch]).float().to(device.name)
+    targets = torch.from_numpy(prepared.labels.present[batch]).float().to(device.name)
     logits = whole(device.pixels(prepared.store, batch))
     torch.nn.functional.cross_entropy(logits, targets).backward()
     run.objective.eval()
-    run._learn(batch)
+    run._learn(batch, 0)
     for ours, theirs in zip(run.model.parameters(), whole.parameters(), strict=True):
         torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-5, rtol=1e-3)
 
@@ -76,12 +89,12 @@ def test_a_run_killed_at_any_step_resumes_to_the_same_bits(prepared, tmp_path, m
 
     killed = tuner(prepared, tmp_path / "killed")
     learn, lives = killed._learn, iter(range(steps))
-    killed._learn = lambda batch: (next(lives), learn(batch))[1]
+    killed._learn = lambda *step: (next(lives), learn(*step))[1]
     with pytest.raises(StopIteration):
         killed.run()
     resumed = tuner(prepared, tmp_path / "killed")
     taken, learn = [], resumed._learn
-    resumed._learn = lambda batch: (taken.append(batch), learn(batch))[1]
+    resumed._learn = lambda *step: (taken.append(step), learn(*step))[1]
     assert resumed.run() == history
     assert len(taken) == 9 - steps
     torch.testing.assert_close(
@@ -92,7 +105,7 @@ def test_a_run_killed_at_any_step_resumes_to_the_same_bits(prepared, tmp_path, m
 def test_an_annealed_rate_warms_up_and_then_falls_to_nothing(prepared, tmp_path):
     run = tuner(prepared, tmp_path, FineTuning(1e-3, 8, None, epochs=5, annealed=True))
     rates = []
-    run._learn = lambda _: (rates.append(run.optimiser.adam.param_groups[0]["lr"]), [1, 1])[1]
+    run._learn = lambda *_: (rates.append(run.optimiser.adam.param_groups[0]["lr"]), [1, 1, 0])[1]
     run.run()
     assert len(rates) == 30 and np.argmax(rates) == 3
     assert max(rates) == pytest.approx(1e-3, rel=0.05) and rates[-1] < 1e-5

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import mimetypes
 import tempfile
 import threading
 
@@ -113,6 +114,7 @@ def test_each_limit_and_mistake_has_its_status(model):
         ({"files": [("files", ("a", EYE * 5))]}, 413),
         ({"content": chunks(5), "headers": multipart}, 413),
         ({"content": chunks(1, pause=5), "headers": multipart}, 408),
+        ({"content": chunks(1), "headers": multipart}, 400),
         ({"files": [("image", ("a", EYE))]}, 422),
         ({"json": {}}, 415),
     ]:
@@ -135,3 +137,31 @@ def test_a_full_queue_answers_503_and_health_still_answers(model, monkeypatch):
     refused, health, served, later = asyncio.run(crowd())
     assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
     assert np.sort([r.status_code for r in [*served, health, later]]).tolist() == [200] * 5 + [503]
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (b'[{"image": "a", "status": "ok", "confidence": NaN}]', 200),
+        (b'[{"image": "\\ud800", "status": "ok"}]', 422),
+        (b'[{"image": NaN}]', 422),
+        (b"[" * 9000, 422),
+        (b"\xff", 422),
+        (b"[" + b" " * 10_000 + b"]", 413),
+    ],
+    ids=range(6),
+)
+def test_odd_json_never_breaks_the_csv_route(model, body, status):
+    assert (
+        call(
+            create_app(model, limits=Limits(csv_bytes=10_000)), path="/api/csv", content=body
+        ).status_code
+        == status
+    )
+
+
+def test_a_quote_in_a_name_comes_back_and_scripts_keep_their_type(model):
+    mimetypes.add_type("text/plain", ".js")  # as Windows' registry can have it
+    app = create_app(model)
+    assert call(app, files=[("files", ('6" eye.jpg', EYE))]).json()[0]["image"] == '6" eye.jpg'
+    assert "javascript" in call(app, "GET", "/static/page.js").headers["content-type"]

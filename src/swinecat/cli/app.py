@@ -2,14 +2,12 @@
 
 import io
 import logging
-import os
 import sys
 import warnings
 from typing import Annotated
 
 import typer
 
-from swinecat import __version__
 from swinecat.cli import (
     audit,
     calibrate,
@@ -22,9 +20,10 @@ from swinecat.cli import (
     serve,
     train,
 )
-from swinecat.errors import SwinecatError
-from swinecat.progress import log
-from swinecat.text import printable
+from swinecat.common.errors import SwinecatError
+from swinecat.common.progress import log
+from swinecat.common.text import printable
+from swinecat.common.version import __version__
 
 app = typer.Typer(
     help="Names the eye disease in a colour fundus photograph. "
@@ -73,7 +72,6 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # OpenVINO goes without its converter, which would add a twentieth of a second to each start.
     if arguments is None:
         sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]

@@ -1,75 +1,55 @@
 """`swinecat compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from swinecat.architectures import ARCHITECTURES
+import swinecat
 from swinecat.cli import options as o
-from swinecat.cli.tables import print_notes, print_table, span
-from swinecat.errors import SwinecatError, require_training
-from swinecat.progress import log
 
 
-@o.reads_tables
+@o.reads_tables()
 def compare(
     data: o.Data,
-    out: Annotated[Path, Option(metavar="DIR", help="Where the runs and the report go.")],
+    out: Annotated[Path, o.text("Where the runs and the report go.", metavar="DIR")],
     arch: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A model, or timm/NAME. May be repeated.  [default: all nine]"),
+        o.text("A model, as for train. May be repeated.  [default: the paper's nine]"),
     ] = None,
-    seeds: Annotated[int, Option(min=1, max=100, metavar="N", help="Runs of each model.")] = 3,
-    folds: Annotated[
-        int | None, Option(min=2, max=100, metavar="K", help="Cross-validate, with K folds.")
+    seeds: Annotated[int, o.text("Runs of each model.", metavar="N")] = 3,
+    folds: Annotated[int | None, o.text("Cross-validate, with K folds.", metavar="K")] = None,
+    leave_out: Annotated[
+        str | None,
+        o.text(
+            "Train without each of a column's values in turn, and score on it.", metavar="COLUMN"
+        ),
     ] = None,
-    recipe: Annotated[o.Recipe, Option(help="How to train.")] = o.Recipe.paper,
-    source: o.Source = None,
-    split: o.SplitProtocol = None,
+    recipe: Annotated[str, o.text("How to train.", metavar=o.RECIPES)] = "paper",
+    from_model: o.FromModel = None,
+    weights: Annotated[
+        list[str] | None,
+        o.text("Start a model from a safetensors file. May be repeated.", metavar="[ARCH=]FILE"),
+    ] = None,
+    no_pretrained: o.NoPretrained = False,
+    split: o.Split = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
+    learning_rate: o.LearningRate = None,
+    batch_size: o.BatchSize = None,
     image_size: o.ImageSize = None,
-    no_pretrained: o.NoPretrained = False,
-    single_label: o.SingleLabel = False,
+    device: o.TrainingDevice = None,
+    single_label: o.SingleLabel = None,
+    error_rate: o.ErrorRate = None,
+    sensitivity: o.Sensitivity = None,
+    refer_for: o.ReferFor = None,
+    healthy: o.Healthy = None,
     int8: Annotated[bool, Option(help="Keep and score int8 graphs, not float ones.")] = False,
-    resume: Annotated[bool, Option("--resume", help="Continue in --out (the default).")] = False,
     overwrite: o.Overwrite = False,
-    *,
-    table: o.TableOptions,
+    format: o.OutputFormat = o.Format.table,
+    **options: Any,
 ) -> None:
     """Run the paper's experiment: train models on one split, and test their differences."""
-    require_training()
-    from swinecat.data.dataset import labelled, read_samples
-    from swinecat.training.recipes import Settings, given
-
-    samples = labelled(read_samples(data, table), single=single_label)
-    chosen = given(recipe=recipe, source=source, split=split, seed=seed, epochs=epochs)
-    settings = Settings(**chosen, image_size=image_size, pretrained=not no_pretrained, int8=int8)
-    names: list[str | None] = [None] if source and not arch else [*(arch or ARCHITECTURES)]
-
-    from swinecat.report.comparison import write_comparison
-    from swinecat.training.earlier import check_output
-    from swinecat.training.experiment import run_experiment
-
-    check_output(out, resume, overwrite)
-    done = run_experiment(samples, out, settings, names, seeds, folds, overwrite=overwrite)
-    if done is None:
-        return
-    if not done.entrants:
-        raise SwinecatError("No model finished. Put the cause right and run the command again.")
-    results, contests, cautions = write_comparison(
-        out, done.entrants, done.facts, done.failures, with_paper=done.is_papers
-    )
-    rows: list[list[object]] = [["model", "seeds", "accuracy", "sd", "95% interval", "macro F1"]]
-    for s in results.standings:
-        accuracy = [s.mean["accuracy"], s.spread["accuracy"], span(s.intervals["accuracy"])]
-        rows.append([s.entrant.name, len(s.entrant.answers), *accuracy, s.mean["macro_f1"]])
-    print_table(rows)
-    print_notes([contest.verdict for contest in contests] + cautions)
-    log.info("The report is %s", out / "report.html")
-    if done.failures:
-        log.warning(
-            "These runs failed: %s. The same command retries them.", ", ".join(done.failures)
-        )
-    raise Exit(1 if done.failures or done.unreadable else 0)
+    if result := swinecat.compare(**o.keywords(locals(), "format")):
+        o.show(result, format)
+        raise Exit(1 if result.failures or result.unreadable else 0)

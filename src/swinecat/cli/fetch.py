@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swinecat.text import count
+import swinecat
+from swinecat.common.text import count
 
 
 class DataSet(StrEnum):
@@ -28,10 +29,9 @@ def fetch(
     verify: Annotated[bool, Option(help="Check the images against the release's.")] = True,
 ) -> None:
     """Download and verify the paper's data."""
-    from swinecat.data import edid
-    from swinecat.data.fetch import fetch_edid
+    from swinecat.data.sources.edid import PAGE
 
-    release = edid.ORIGINAL if original else edid.AUGMENTED
-    listing = url or edid.LISTING
-    images = fetch_edid(folder, release, archive=archive, listing=listing, verify=verify)
-    print(f"{count(images, 'image')} of EDID (CC BY 4.0, {edid.PAGE}) in {folder}")
+    images = swinecat.fetch(
+        name, folder, archive=archive, original=original, url=url, verify=verify
+    )
+    print(f"{count(images, 'image')} of EDID (CC BY 4.0, {PAGE}) in {folder}")

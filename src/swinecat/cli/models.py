@@ -4,13 +4,12 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from swinecat.architectures import ARCHITECTURES
+import swinecat
 from swinecat.cli import options as o
-from swinecat.cli.tables import print_table
-from swinecat.errors import SwinecatError, require_training
-from swinecat.progress import log
+from swinecat.folder.architectures import ARCHITECTURES
+from swinecat.report.table import Cell, Table
 
 
 def models(format: o.OutputFormat = o.Format.table) -> None:
@@ -19,21 +18,13 @@ def models(format: o.OutputFormat = o.Format.table) -> None:
     if format == "json":
         print(json.dumps([{"name": n, "parameters": a.parameters} for n, a in listed], indent=2))
     else:
-        rows = [[name, f"{a.parameters:,}", a.description] for name, a in listed]
-        print_table([["name", "parameters", "description"], *rows], left=(0, 2))
+        rows: list[list[Cell]] = [[name, a.parameters, a.description] for name, a in listed]
+        print(Table("models", "", ["name", "parameters", "description"], rows).text())
 
 
 def export(
     model: Annotated[str, Argument(metavar="MODEL", help="A model folder, or `starter`.")],
-    output: Annotated[Path, Option(metavar="FILE", help="The ONNX file to write.")],
+    output: Annotated[Path, o.text("The ONNX file to write.", metavar="FILE")],
 ) -> None:
     """Write a model as a float ONNX graph, for other runtimes."""
-    from swinecat.inference.manifest import FOLDER_FILES, MANIFEST, model_folder
-
-    if output.name in FOLDER_FILES and (output.parent / MANIFEST).exists():
-        raise SwinecatError(f"{output} is part of a model folder. Choose another --output.")
-    require_training()
-    from swinecat.training import export
-
-    export.export(model_folder(model), output)
-    log.info("Wrote %s", output)
+    swinecat.export(model, output)

@@ -6,7 +6,7 @@ from typer import Option
 
 import swinecat
 from swinecat.cli import options as o
-from swinecat.errors import require_web
+from swinecat.common.errors import require_web
 
 
 def serve(
@@ -19,13 +19,16 @@ def serve(
         str | None,
         Option(envvar="SWINECAT_TOKEN", help="What callers must send. It is made up if needed."),
     ] = None,
-    device: o.DeviceName = o.Device.cpu,
+    device: o.Device = None,
     error_rate: o.ErrorRate = None,
     sensitivity: o.Sensitivity = None,
+    refer_for: o.ReferFor = None,
 ) -> None:
     """Start the web page and the HTTP API."""
     require_web()
     from swinecat.web import app
 
-    loaded = swinecat.load(model, device=device, error_rate=error_rate, sensitivity=sensitivity)
+    loaded = swinecat.load(
+        model, device=device, error_rate=error_rate, sensitivity=sensitivity, refer_for=refer_for
+    )
     app.serve(loaded, host, port, token)

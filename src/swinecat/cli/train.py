@@ -1,87 +1,69 @@
 """`swinecat train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
+import swinecat
 from swinecat.cli import options as o
-from swinecat.cli.tables import print_scores
-from swinecat.errors import require_training
-from swinecat.progress import log
+from swinecat.common.progress import speaks
 
 
-@o.reads_tables
+@o.reads_tables()
 def train(
     data: o.Data,
-    out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
+    out: Annotated[Path, o.text("The model folder to write.", metavar="DIR")],
     recipe: Annotated[
-        o.Recipe | None,
-        Option(
-            help="best is the most accurate; quick fits a head on a frozen trunk, in minutes; "
-            "paper is the paper's.  [default: best]"
+        str | None,
+        o.text(
+            "best is the most accurate; quick fits a head on a frozen trunk, in minutes; "
+            "paper is the paper's.  [default: best]",
+            metavar=o.RECIPES,
         ),
     ] = None,
     arch: Annotated[
         str | None,
-        Option(metavar="NAME", help="See `swinecat models`, or timm/NAME.  [default: swinecat]"),
+        o.text("See `swinecat models`; or timm/NAME, or hf-hub:NAME.  [default: the recipe's]"),
     ] = None,
-    source: o.Source = None,
-    split: o.SplitProtocol = None,
+    from_model: o.FromModel = None,
+    weights: Annotated[
+        str | None, o.text("Start --arch from a safetensors file.", metavar="FILE")
+    ] = None,
+    no_pretrained: o.NoPretrained = False,
+    split: o.Split = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
+    learning_rate: o.LearningRate = None,
+    batch_size: o.BatchSize = None,
     image_size: o.ImageSize = None,
     depths: Annotated[
         str | None,
-        Option(
+        o.text(
+            "Each stage's blocks, for a smaller SwinECAT. A --from model teaches it.",
             metavar="N,N,...",
-            help="Each stage's blocks, for a smaller SwinECAT. A --from model teaches it.",
         ),
     ] = None,
-    no_pretrained: o.NoPretrained = False,
-    single_label: o.SingleLabel = False,
+    device: o.TrainingDevice = None,
+    single_label: o.SingleLabel = None,
+    ungradable: Annotated[
+        str | None, o.text("Photographs that can't be graded, to teach the gate.", metavar="IMAGES")
+    ] = None,
     error_rate: o.ErrorRate = None,
     sensitivity: o.Sensitivity = None,
+    refer_for: o.ReferFor = None,
     prevalence: o.Prevalence = None,
     healthy: o.Healthy = None,
     int8: Annotated[
         bool | None, Option("--int8/--no-int8", help="Try for an int8 graph.  [default: int8]")
     ] = None,
-    resume: o.Resume = False,
+    resume: Annotated[bool, Option("--resume", help="Continue the run in --out.")] = False,
     overwrite: o.Overwrite = False,
-    *,
-    table: o.TableOptions,
+    format: o.OutputFormat = o.Format.table,
+    **options: Any,
 ) -> None:
     """Train a model, and score it on held-out images."""
-    require_training()
-    from swinecat.data.dataset import read_samples
-    from swinecat.training.recipes import given
-
-    samples = read_samples(data, table)
-    chosen = given(
-        recipe=recipe,
-        arch=arch,
-        source=source,
-        split=split,
-        seed=seed,
-        epochs=epochs,
-        image_size=image_size,
-        depths=depths,
-        single_label=single_label or None,
-        error_rate=error_rate,
-        sensitivity=sensitivity,
-        prevalence=prevalence,
-        healthy=healthy or None,
-        int8=int8,
-        pretrained=False if no_pretrained else None,
-    )
-    from swinecat.training import run
-    from swinecat.training.publish import private_folder
-
-    manifest, unreadable = run.train(samples, out, chosen, resume=resume, overwrite=overwrite)
-    if manifest is None:
-        return
-    for part, scores in manifest.metrics.items():
-        print_scores(scores, "test image" if part == "test" else "validation image")
-    log.info("The model is in %s, and its report and split in %s", out, private_folder(out))
-    raise Exit(1 if unreadable else 0)
+    model = swinecat.train(**o.keywords(locals(), "format"))
+    if speaks():
+        o.show(model if format == "json" else model.scores, format)
+    raise Exit(1 if model.unreadable else 0)

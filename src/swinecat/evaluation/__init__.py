@@ -1,1 +1,1 @@
-"""Scores for a model's answers."""
+"""A model's answers and the labels: their scores, and the decisions fitted to them."""

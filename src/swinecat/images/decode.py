@@ -1,75 +1,90 @@
-"""Any image, as upright 8-bit RGB that is no larger than the job needs."""
+"""Any image, as upright 8-bit sRGB on black that is no larger than the job needs."""
 
-import hashlib
 import io
 import os
-import stat
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from swinecat.errors import UnreadableImageError
+from swinecat.common.errors import NotAPhotographError, UnreadableImageError
 from swinecat.images import dicom
-from swinecat.images.find import is_dicom
+from swinecat.images.kinds import is_dicom, is_image
+from swinecat.images.levels import from_array, to_rgb, to_srgb
+from swinecat.images.reading import checksum, file_size, read_file
+from swinecat.images.surround import on_black
 
-Picture: TypeAlias = bytes | Image.Image | np.ndarray
-Source: TypeAlias = str | os.PathLike[str] | Picture
+Source: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
 MAX_PIXELS = 80_000_000
-MAX_BYTES = 512 * 2**20
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000")
+MAX_FRAMES = 32
+
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
 _TOO_MANY_PIXELS = f"more than {MAX_PIXELS // 10**6} million pixels; save a smaller copy"
+# Files past either size take turns, so that memory is bounded by the largest and not by their sum.
+_LARGE_PIXELS, _LARGE_BYTES = 25_000_000, 64 * 2**20
+_ONE_LARGE_FILE = threading.RLock()
 
 
-def read_file(path: str | os.PathLike[str]) -> bytes:
-    file = Path(path)
-    try:
-        status = file.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnreadableImageError("not a file, or a folder that can't be opened")
-        if status.st_size > MAX_BYTES:
-            raise UnreadableImageError(f"larger than {MAX_BYTES >> 20} MB; save a smaller copy")
-        return file.read_bytes()
-    except OSError as error:
-        raise UnreadableImageError(str(error.strerror).lower()) from error
-    except ValueError as error:
-        raise UnreadableImageError("not a possible file name") from error
+@dataclass(frozen=True)
+class Photograph:
+    """An opened source, whose pixels are not yet decoded.
+
+    Attributes:
+        content: The file, where there is one.
+        loaders: For each frame or page, what reads it, given the short side that is needed.
+        pixels: How many must be held to decode one frame.
+    """
+
+    content: bytes
+    loaders: list[Callable[[int], Image.Image]]
+    pixels: int
+    eye: str | None = None
+
+    @property
+    def checksum(self) -> str:
+        return checksum(self.content)
+
+    def decode(self, short_side: int, frame: int = 0) -> Image.Image:
+        """A frame, shrunk by 2, 4 or 8 as far as leaves its short side `short_side` or more.
+
+        JPEG decodes straight to those scales. Other formats are averaged down by the same factor,
+        so that one picture gives nearly the same pixels however it was saved.
+        """
+        with _reported():
+            image = self.loaders[frame](short_side)
+            profile = None if image.mode == "CMYK" else image.info.get("icc_profile")
+            factor = next((f for f in (8, 4, 2) if min(image.size) // f >= short_side), 1)
+            image = to_rgb(image)
+            return on_black(to_srgb(image.reduce(factor) if factor > 1 else image, profile))
 
 
-def checksum(content: bytes) -> str:
-    """What stands for an image wherever its name must not: 64 bits of its file's SHA-256."""
-    return hashlib.sha256(content).hexdigest()[:16]
+@contextmanager
+def opened(source: Source) -> Iterator[Photograph]:
+    with ExitStack() as turn:
+        if isinstance(source, str | os.PathLike):
+            if (file_size(os.fspath(source)) or 0) > _LARGE_BYTES:
+                turn.enter_context(_ONE_LARGE_FILE)
+            source = read_file(source)
+        if not isinstance(source, bytes | Image.Image | np.ndarray):
+            kind = type(source).__name__
+            raise TypeError(f"Expected a path, a PIL image or an array, not {kind}.")
+        with _reported():
+            photograph = _open(source)
+        if photograph.pixels > _LARGE_PIXELS:
+            turn.enter_context(_ONE_LARGE_FILE)
+        yield photograph
 
 
 def decode(source: Source, short_side: int) -> Image.Image:
-    """Decode an image, shrunk by 2, 4 or 8 as far as leaves its short side `short_side` or more.
-
-    JPEG decodes straight to those scales. Other formats are averaged down by the same factor, so
-    that one picture gives nearly the same pixels however it was saved. Of several frames, it
-    takes the first.
-    """
-    picture = frames_and_eye(source)[0][0]
-    with _reported():
-        if isinstance(picture, bytes):
-            return _from_bytes(picture, short_side)
-        image = _from_array(picture) if isinstance(picture, np.ndarray) else picture
-        return _reduce(_to_rgb(ImageOps.exif_transpose(image)), short_side)
-
-
-def frames_and_eye(source: Source) -> tuple[Sequence[Picture], str | None]:
-    """The pictures in a source, which are several only in DICOM, and its eye if it says."""
-    if isinstance(source, str | os.PathLike):
-        source = read_file(source)
-    if not isinstance(source, bytes | Image.Image | np.ndarray):
-        raise TypeError(f"Expected a path, a PIL image or an array, not {type(source).__name__}.")
-    if not (isinstance(source, bytes) and is_dicom(source)):
-        return [source], None
-    with _reported():
-        return dicom.frames_and_eye(source, MAX_PIXELS)
+    """The first frame of `source`."""
+    with opened(source) as photograph:
+        return photograph.decode(short_side)
 
 
 @contextmanager
@@ -78,71 +93,109 @@ def _reported() -> Iterator[None]:
         yield
     except UnreadableImageError:
         raise
-    except UnidentifiedImageError as error:
-        raise UnreadableImageError("not a JPEG, PNG, TIFF, BMP, WebP or DICOM image") from error
     except Image.DecompressionBombError as error:
         raise UnreadableImageError(_TOO_MANY_PIXELS) from error
     except Exception as error:  # decoders raise all kinds of errors on damaged files
         raise UnreadableImageError(f"damaged or incomplete; copy it again ({error})") from error
 
 
-def _from_bytes(content: bytes, short_side: int) -> Image.Image:
+def _open(source: bytes | Image.Image | np.ndarray) -> Photograph:
+    if isinstance(source, np.ndarray):
+        return Photograph(b"", [lambda _: from_array(source)], source.size // 3)
+    if isinstance(source, Image.Image):
+        return Photograph(b"", [lambda _: ImageOps.exif_transpose(source)], 0)
+    if is_dicom(source):
+        data = dicom.parse(source)
+        count = dicom.frame_count(data)
+        _check_size(count, count * data.Rows * data.Columns)
+        frames = [partial(_dicom_frame, data, index) for index in range(count)]
+        return Photograph(source, [*frames], data.Rows * data.Columns, dicom.header(data).eye)
+    image = _header(source)
+    sizes = _page_sizes(image)
+    _check_size(len(sizes), sum(sizes.values()))
+    pages = [partial(_page, source, page) for page in sizes]
+    return Photograph(source, [*pages], max(sizes.values()) * (image.format not in ("JPEG", "MPO")))
+
+
+def _header(content: bytes) -> Image.Image:
     if not content:
         raise UnreadableImageError("the file is empty")
-    image = Image.open(io.BytesIO(content), formats=_FORMATS)
-    if image.width * image.height > MAX_PIXELS:
+    if content.startswith(b"%PDF"):
+        raise NotAPhotographError("not a photograph, but a PDF document")
+    try:
+        return Image.open(io.BytesIO(content), formats=_FORMATS)
+    except UnidentifiedImageError as error:
+        if content.startswith(b"PK"):
+            reason = "an archive; unpack it, or give its path under a name that ends in .zip"
+        elif is_image(content):
+            reason = "damaged, or in a format that can't be read, such as HEIC; save it as JPEG"
+        else:
+            reason = "not a JPEG, PNG, TIFF, BMP, WebP, AVIF or DICOM image"
+        raise UnreadableImageError(reason) from error
+
+
+def _page_sizes(image: Image.Image) -> dict[int, int]:
+    """The pixels of each page, but for previews, which are all that follows in a camera's JPEG."""
+    sizes = {0: image.width * image.height}
+    if image.format in ("JPEG", "MPO") or sizes[0] > MAX_PIXELS:
+        return sizes
+    pages = getattr(image, "n_frames", 1)
+    _check_size(pages, 0)
+    if image.format != "TIFF":
+        return dict.fromkeys(range(pages), sizes[0])
+    previews = set()
+    for page in range(pages):
+        image.seek(page)
+        sizes[page] = image.width * image.height
+        if image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
+            previews.add(page)
+    return {page: size for page, size in sizes.items() if page not in previews} or sizes
+
+
+def _check_size(frames: int, pixels: int) -> None:
+    if frames > MAX_FRAMES:
+        raise UnreadableImageError(f"more than {MAX_FRAMES} frames; export one at a time")
+    if pixels > MAX_PIXELS:
         raise UnreadableImageError(_TOO_MANY_PIXELS)
-    deep_colour = image.mode in ("RGB", "RGBA") and ";16" in str(image.tile[:1])
-    if deep_colour and image.format in ("PNG", "TIFF"):
-        image.load()  # so that damage is reported as for any other file
-        return _reduce(_from_deep_colour(content), short_side)
+
+
+def _page(content: bytes, page: int, short_side: int) -> Image.Image:
+    image = _header(content)
+    _check_size(1, image.width * image.height)
+    image.seek(page)
+    if (deep := _deep_colour(image, content, page)) is not None:
+        return deep
     image.draft("RGB", (short_side, short_side))
     ImageOps.exif_transpose(image, in_place=True)
-    return _reduce(_to_rgb(image), short_side)
+    return image
 
 
-def _from_deep_colour(content: bytes) -> Image.Image:
-    # Pillow keeps only the high byte of 16-bit colour, which leaves 12-bit pictures black.
-    import cv2
+def _deep_colour(image: Image.Image, content: bytes, page: int) -> Image.Image | None:
+    """Colour of over 8 bits, of which Pillow keeps the high byte: black, for a 12-bit picture."""
+    if image.mode not in ("RGB", "RGBA", "LA"):
+        return None
+    if image.format == "PNG" and ";16" in str(getattr(image, "tile", "")):
+        import imagecodecs
 
-    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    if pixels is None:
-        raise UnreadableImageError("a kind of 16-bit colour that can't be read; save it as PNG")
-    return _from_array(pixels[..., ::-1])
+        tags, found = Image.Exif(), from_array(imagecodecs.png_decode(content))
+        tags.load(image.info.get("exif", b""))  # `getexif` would decode the picture again
+    elif image.format == "TIFF" and max(image.getexif()[ExifTags.Base.BitsPerSample]) > 8:
+        import tifffile
 
-
-def _from_array(pixels: np.ndarray) -> Image.Image:
-    if pixels.ndim == 3 and pixels.shape[2] == 1:
-        pixels = pixels[..., 0]
-    if not pixels.size or not (pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))):
-        raise UnreadableImageError(
-            f"an array of shape {pixels.shape}; give height x width x 3 (RGB), or height x width"
-        )
-    return Image.fromarray(_to_eight_bits(pixels))
-
-
-def _to_eight_bits(pixels: np.ndarray) -> np.ndarray:
-    if pixels.dtype == np.uint8:
-        return pixels
-    brightest = pixels.max()
-    if not (pixels.min() >= 0 and brightest < 2**16):  # also false for NaN
-        raise UnreadableImageError("pixel values must lie in 0 to 1, 0 to 255 or 0 to 65535")
-    if pixels.dtype.kind in "fb" and brightest <= 1:
-        return np.rint(pixels * np.float32(255)).astype(np.uint8)
-    # Cameras store 8 or 12 bits in 16 without saying so.
-    bits = next(bits for bits in (8, 12, 16) if brightest < 2**bits)
-    return (pixels.astype(np.uint16) >> (bits - 8)).astype(np.uint8)
+        with tifffile.TiffFile(io.BytesIO(content)) as file:
+            held = file.pages[page]
+            tags = image.getexif()
+            found = from_array(np.moveaxis(held.asarray(), held.axes.index("S"), -1))
+    else:
+        return None
+    found.info["icc_profile"] = image.info.get("icc_profile")
+    found.getexif()[ExifTags.Base.Orientation] = tags.get(ExifTags.Base.Orientation, 1)
+    ImageOps.exif_transpose(found, in_place=True)
+    return found
 
 
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        image = _from_array(np.asarray(image))
-    if image.has_transparency_data:  # what is transparent is the dark surround
-        black = Image.new("RGBA", image.size, "black")
-        image = Image.alpha_composite(black, image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _reduce(image: Image.Image, short_side: int) -> Image.Image:
-    factor = next((f for f in (8, 4, 2) if min(image.size) // f >= short_side), 1)
-    return image.reduce(factor) if factor > 1 else image
+def _dicom_frame(data: object, index: int, short_side: int) -> Image.Image:
+    frame = dicom.frame(data, index)
+    image = _page(frame, 0, short_side) if isinstance(frame, bytes) else from_array(frame)
+    image.info["icc_profile"] = dicom.colour_profile(data) or image.info.get("icc_profile")
+    return image

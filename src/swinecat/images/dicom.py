@@ -1,90 +1,142 @@
-"""DICOM ophthalmic photographs."""
+"""DICOM files: what their headers say, and their frames."""
 
 import io
+import re
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
+from swinecat.common.errors import NotAPhotographError, UnreadableImageError
+from swinecat.images.kinds import is_dicom
+from swinecat.images.reading import first_bytes
 
-from swinecat.errors import UnreadableImageError
-from swinecat.images.find import first_bytes, is_dicom
-
-MAX_FRAMES = 32
+if TYPE_CHECKING:
+    import numpy as np
 
 _DEFLATED = b"1.2.840.10008.1.2.1.99"
-_JPEG_BASELINE = "1.2.840.10008.1.2.4.50"
-_PLACEHOLDERS = {"", "0", "anon", "anonymous", "anonymized", "anonymised", "unknown", "none"}
+_HEADER_BYTES = 2**20
+# Storage classes of photographs (visible light, and secondary capture), and what is no such thing.
+_PHOTOGRAPH_CLASSES = re.compile(
+    r"1\.2\.840\.10008\.5\.1\.4\.1\.1\.(7(\.\d)?|77\.1\.([1-4]|5\.[1256]))"
+)
+_OTHER_MODALITIES = {"OPT", "OCT", "OPTENF", "OPTBSV", "OPM", "OPV", "OAM", "DOC", "SR", "PR", "KO"}
 
 
-def frames_and_eye(content: bytes, most_pixels: int) -> tuple[list[bytes | np.ndarray], str | None]:
-    """Each frame, as a JPEG file or an array in RGB or grey; and `left`, `right` or None."""
-    data = _parse(content)
-    if "PixelData" not in data:
-        raise UnreadableImageError("a DICOM file with no picture in it, or one that is cut short")
-    count = int(data.get("NumberOfFrames") or 1)
-    if count > MAX_FRAMES or count * data.Rows * data.Columns > most_pixels:
-        raise UnreadableImageError(
-            f"more than {MAX_FRAMES} frames or {most_pixels // 10**6} million pixels; "
-            "export one frame, or a smaller copy"
-        )
-    side = str(data.get("ImageLaterality") or data.get("Laterality")).strip().upper()
-    return _frames(data, count), {"L": "left", "R": "right"}.get(side)
+class Header(NamedTuple):
+    """`other_kind` says what the file is, where it is no photograph."""
+
+    patient: str | None = None
+    issuer: str = ""
+    eye: str | None = None
+    date: str | None = None
+    other_kind: str | None = None
 
 
-def patient_id(path: str) -> str | None:
-    """None if the file has no real one, or can't be read, which is reported elsewhere."""
+def read_header(path: str) -> Header:
+    """Empty if the file is not DICOM, or can't be read, which is reported elsewhere."""
     if not is_dicom(first_bytes(path)):
-        return None
+        return Header()
     try:
-        with Path(path).open("rb") as file:
-            found = str(_parse(file.read(2**20), stop_before_pixels=True).get("PatientID") or "")
+        return header(parse(first_bytes(path, _HEADER_BYTES), stop_before_pixels=True))
     except Exception:  # parsers raise all kinds of errors on damaged files
-        return None
-    return None if found.strip().casefold() in _PLACEHOLDERS else found.strip()
+        return Header()
 
 
-def traits(content: bytes) -> tuple[str, int, int, str]:
-    """The camera, the width, the height and the format."""
-    data = _parse(content, stop_before_pixels=True)
-    camera = " ".join(str(data.get(tag) or "") for tag in ("Manufacturer", "ManufacturerModelName"))
-    return camera, data.Columns, data.Rows, f"DICOM ({data.file_meta.TransferSyntaxUID.name})"
+def header(data: Any) -> Header:
+    def text(*tags: str) -> str:
+        return str(next(filter(None, map(data.get, tags)), "")).strip()
+
+    kind, other_kind = text("SOPClassUID"), None
+    standard = kind.startswith("1.2.840.10008.") and len(kind) > len("1.2.840.10008.5.1.4.1.1")
+    if text("Modality") in _OTHER_MODALITIES or (
+        standard
+        and not _PHOTOGRAPH_CLASSES.fullmatch(kind)
+        and text("Modality") not in ("OP", "XC")
+    ):
+        other_kind = "not a photograph, but a DICOM report or scan"
+    day = re.match(r"(\d{4})(\d\d)(\d\d)", text("StudyDate", "AcquisitionDateTime", "ContentDate"))
+    return Header(
+        text("PatientID") or None,
+        text("IssuerOfPatientID"),
+        {"L": "left", "R": "right"}.get(text("ImageLaterality", "Laterality").upper()),
+        day and "-".join(day.groups()),
+        other_kind,
+    )
 
 
-def _parse(content: bytes, **options: Any) -> Any:
+def parse(content: bytes, **options: Any) -> Any:
     try:
         import pydicom
     except ImportError as error:
         raise UnreadableImageError("DICOM needs pydicom; run: pip install pydicom") from error
     if _DEFLATED in content[:1024]:  # it would be inflated whole, before its size can be checked
         raise UnreadableImageError("a deflated DICOM file; export it uncompressed or as JPEG")
-    return pydicom.dcmread(io.BytesIO(content), **options)
+    stream = io.BytesIO(bytes(128) + content if content.startswith(b"DICM") else content)
+    data = pydicom.dcmread(stream, force=True, **options)
+    if "TransferSyntaxUID" not in data.file_meta:  # a bare data set
+        uid, implicit = pydicom.uid, data.original_encoding[0]
+        syntax = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
+        data.file_meta.TransferSyntaxUID = syntax
+    return data
 
 
-def _frames(data: Any, count: int) -> list[bytes | np.ndarray]:
-    from pydicom import encaps, pixels
+def frame_count(data: Any) -> int:
+    if other_kind := header(data).other_kind:
+        raise NotAPhotographError(other_kind)
+    if "PixelData" not in data:
+        raise UnreadableImageError("a DICOM file with no picture in it, or one that is cut short")
+    return int(data.get("NumberOfFrames") or 1)
+
+
+def colour_profile(data: Any) -> bytes | None:
+    paths = data.get("OpticalPathSequence") or [data]
+    return data.get("ICCProfile") or paths[0].get("ICCProfile")
+
+
+def frame(data: Any, index: int) -> "bytes | np.ndarray":
+    """One frame: a JPEG file, or an array in RGB or grey."""
+    from pydicom import encaps, pixels, uid
+
+    from swinecat.images.levels import to_eight_bits
 
     syntax, colours = data.file_meta.TransferSyntaxUID, data.PhotometricInterpretation
-    if syntax == _JPEG_BASELINE and colours.startswith("YBR_FULL"):
-        # An ordinary JPEG file, which our own reader shrinks as it decodes.
-        return [*islice(encaps.generate_frames(data.PixelData, number_of_frames=count), count)]
-    if syntax not in _readable_syntaxes():
+    if syntax in (*uid.UncompressedTransferSyntaxes, uid.RLELossless):
+        found = pixels.pixel_array(data, index=index)
+    else:
+        frames = encaps.generate_frames(data.PixelData, number_of_frames=frame_count(data))
+        encoded = next(islice(frames, index, None))
+        if syntax == uid.JPEGBaseline8Bit and colours.startswith("YBR_FULL"):
+            return encoded  # an ordinary JPEG file, which our own reader shrinks as it decodes
+        found = _decompress(encoded, data)
+    if colours == "PALETTE COLOR":
+        return pixels.apply_color_lut(found, data)[..., :3]
+    # With 16 bits declared, the brightest pixel says how many are used.
+    bits = max(8, data.BitsStored) if data.BitsStored < 16 else None
+    found = to_eight_bits(found.clip(0) if found.dtype.kind == "i" else found, bits)
+    return 255 - found if colours == "MONOCHROME1" else found
+
+
+def _decompress(encoded: bytes, data: Any) -> "np.ndarray":
+    import imagecodecs
+    import numpy as np
+    from pydicom import pixels, uid
+
+    syntax, colours = data.file_meta.TransferSyntaxUID, data.PhotometricInterpretation
+    shape = (data.Rows, data.Columns, data.SamplesPerPixel)
+    # Given the array to fill, a codec refuses a frame that is larger than the header says.
+    out = np.empty(shape[: 2 + (shape[2] > 1)], np.uint8 if data.BitsStored <= 8 else np.uint16)
+    if syntax in uid.JPEG2000TransferSyntaxes:
+        out = imagecodecs.jpeg2k_decode(encoded, out=out)
+    elif syntax in uid.JPEGLSTransferSyntaxes:
+        out = imagecodecs.jpegls_decode(encoded, out=out)
+    elif syntax in uid.JPEGTransferSyntaxes:
+        space = (
+            "RGB" if shape[2] > 1 else None
+        )  # the samples as they are; the header has the last word
+        out = imagecodecs.jpeg8_decode(encoded, colorspace=space, outcolorspace=space, out=out)
+    else:
         raise UnreadableImageError(
             f"DICOM in {syntax.name}, which can't be decoded; export it uncompressed"
         )
-    found: list[bytes | np.ndarray] = []
-    for index in range(count):
-        frame = pixels.pixel_array(data, index=index).clip(0)
-        if colours == "PALETTE COLOR":
-            frame = pixels.apply_color_lut(frame, data)[..., :3]
-        elif data.BitsStored < 16:  # with 16, the brightest pixel says how many are used
-            frame = (frame >> max(data.BitsStored - 8, 0)).astype(np.uint8)
-        found.append(2 ** (8 * frame.itemsize) - 1 - frame if colours == "MONOCHROME1" else frame)
-    return found
-
-
-def _readable_syntaxes() -> list[str]:
-    from pydicom import uid
-
-    compressed = [uid.JPEGBaseline8Bit, uid.JPEG2000, uid.JPEG2000Lossless, uid.RLELossless]
-    return [*uid.UncompressedTransferSyntaxes, *compressed, uid.HTJ2K, uid.HTJ2KLossless]
+    if colours.startswith("YBR_FULL"):
+        return pixels.convert_color_space(out, "YBR_FULL", "RGB")
+    return out

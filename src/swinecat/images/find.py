@@ -1,69 +1,104 @@
-"""Finding the photographs in a folder."""
+"""Finding the photographs in a folder or an archive, and accounting for every other file."""
 
 import os
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-# With formats that we can't decode, so that such a file gets an error and is not passed over.
-SUFFIXES = (
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"),
-    *(".ppm", ".pgm", ".jp2", ".dcm", ".dicom", ".heic"),
-)
-_SIGNATURES = re.compile(rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}", re.DOTALL)
-_CLUTTER = {"dicomdir", "__macosx", "@eadir", "$recycle.bin", "system volume information"}
+from swinecat.common.errors import UnreadableImageError
+from swinecat.common.progress import log
+from swinecat.common.text import count
+from swinecat.images import dicom
+from swinecat.images.archives import entry_names, is_archive_name
+from swinecat.images.kinds import is_dicom, is_image, is_image_name, is_overlay
+from swinecat.images.reading import file_size, first_bytes
 
-
-def names_images(folder: str) -> bool:
-    """Whether a folder's name says only that images are in it, like `1. Original Images`."""
-    return bool(re.search(r"image|img|photo|picture|fundus", folder, re.IGNORECASE))
-
-
-def is_image_name(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES)
+_SYSTEM = {
+    *("dicomdir", "thumbs.db", "desktop.ini", "__macosx", "@eadir", "@__thumb", "@recycle"),
+    *("#recycle", "$recycle.bin", "system volume information"),
+}
 
 
-def is_dicom(start: bytes) -> bool:
-    return start[128:132] == b"DICM"
+class Omission(NamedTuple):
+    """A file, folder or row that gets no answer."""
+
+    image: str
+    reason: str
 
 
-def first_bytes(path: str) -> bytes:
-    """Enough of a file to tell its kind; nothing if it is no file or can't be read."""
-    if os.path.isfile(path):  # opening a pipe would wait for ever
-        with suppress(OSError), Path(path).open("rb", buffering=0) as file:
-            return file.read(132)
-    return b""
+def is_folder(path: str) -> bool:
+    """Whether `path` holds other files."""
+    return os.path.isdir(path) or (is_archive_name(path) and file_size(path) is not None)
 
 
-def _is_unnamed_image(path: str) -> bool:
-    """DICOM under any name. Others only with no extension: `.bak` or `.dng` would be repeats."""
-    start = first_bytes(path)
-    bare = not any(map(str.isalpha, Path(path).suffix))
-    return is_dicom(start) or (bare and bool(_SIGNATURES.match(start)))
+def find_images(folder: str, passed_over: list[Omission] | None = None) -> Iterator[str]:
+    """Yield the photographs at any depth, sorted by name. All else is added to `passed_over`.
 
-
-def find_images(folder: str, _above: frozenset[str] = frozenset()) -> Iterator[str]:
-    """Yield the images at any depth, sorted by name, without hidden and system files.
-
-    A folder that can't be listed is yielded itself, so that reading it reports the reason.
+    What can't be listed is yielded itself, so that reading it reports the reason.
     """
-    real = os.path.realpath(folder)
-    if real in _above:  # a link back to a folder above
+    for found in _walk(folder, frozenset()):
+        if isinstance(found, str):
+            yield found
+        elif passed_over is not None:
+            passed_over.append(found)
+
+
+def name_omissions(omissions: Sequence[Omission]) -> None:
+    by_reason = defaultdict(list)
+    for name, reason in omissions:
+        by_reason[reason].append(name)
+    for reason, names in by_reason.items():
+        log.warning("Passed over %s (%s): %s", count(len(names), "item"), reason, ", ".join(names))
+
+
+def _walk(folder: str, above: frozenset[Path]) -> Iterator[str | Omission]:
+    real = Path(os.path.realpath(folder))
+    if any(walked.is_relative_to(real) for walked in above):
+        yield Omission(folder, "a link back to a folder above it")
         return
     try:
-        with os.scandir(folder) as entries:
-            names = sorted(
-                entry.name + os.sep * entry.is_dir()
-                for entry in entries
-                if not entry.name.startswith(".") and entry.name.lower() not in _CLUTTER
-            )
-    except OSError:
+        names = _names(folder)
+    except (OSError, UnreadableImageError):
         yield folder
         return
+    if not names and is_archive_name(folder):
+        yield Omission(folder, "an empty archive")
     prefix = folder.rstrip(os.sep) + os.sep
     for name in names:
-        if name.endswith(os.sep):
-            yield from find_images(prefix + name, _above | {real})
-        elif is_image_name(name) or _is_unnamed_image(prefix + name):
-            yield prefix + name
+        path = prefix + name.rstrip("/")
+        if any(part.startswith(".") or part.lower() in _SYSTEM for part in name.split("/")):
+            yield Omission(path, "hidden, or the system's own")
+        elif name.endswith("/") or is_archive_name(name):
+            yield from _walk(path, above | {real})
+        else:
+            yield Omission(path, reason) if (reason := _why_not(path)) else path
+
+
+def _names(folder: str) -> list[str]:
+    """With a slash after each folder's."""
+    if not os.path.isdir(folder):
+        return entry_names(folder)
+    with os.scandir(folder) as entries:
+        # An entry's own test raises for a link that loops.
+        return sorted(
+            entry.name + "/" * (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir())
+            for entry in entries
+        )
+
+
+def _why_not(path: str) -> str | None:
+    """Why a file is not to be read as a photograph; None if it is."""
+    if path.lower().endswith((".jpg", ".jpeg")):  # nearly all, so they are not opened twice
+        return None
+    start = first_bytes(path)
+    if is_dicom(start):
+        return dicom.read_header(path).other_kind
+    if is_overlay(start):
+        return "a heat map that `explain` drew"
+    if is_image_name(path):
+        return None
+    if is_image(start):  # `.bak` or `.dng` is as a rule a second copy
+        bare = not any(map(str.isalpha, Path(path).suffix))
+        return None if bare else "an image with another extension; give it by name to read it"
+    return "not a photograph" if start or file_size(path) == 0 else "a link or file that won't open"

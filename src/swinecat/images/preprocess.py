@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from swinecat.images import quality
-from swinecat.images.decode import Picture, Source, decode, frames_and_eye
+from swinecat.images.decode import Photograph, Source, decode
 from swinecat.images.field import Box, field_square
 
 Crop = Literal["centre", "field"]
@@ -16,20 +16,13 @@ _CHECKED_SIZE = 2 * quality.SIZE
 
 
 class Framed(NamedTuple):
-    """A photograph as a model sees it."""
+    """One frame of a photograph, as a model sees it."""
 
     pixels: np.ndarray  # size x size x 3, RGB, uint8. Normalisation is part of the model.
     box: Box  # what they cover, in fractions of the upright photograph's width and height
-    strains: np.ndarray  # how near it is to failing each check of quality
+    severities: np.ndarray  # how near it is to failing each check of quality
     decoded: Image.Image
-    picture: Picture  # the frame that it came from
-    frame: int | None  # its number, from 1, if there are several
-    eye: str | None
-
-    def photograph(self, short_side: int) -> Image.Image:
-        """The whole upright photograph, decoded again only if it is wanted larger."""
-        enough = min(self.decoded.size) >= short_side
-        return self.decoded if enough else decode(self.picture, short_side)
+    frame: int
 
 
 @dataclass(frozen=True)
@@ -38,10 +31,14 @@ class Framing:
 
     `centre` is the paper's: the short side to 256/224 of `size`, then the central square.
     `field` is the smallest square that holds the whole field of view.
+
+    Attributes:
+        decoded_side: The least short side to decode at; by default, 256/224 of `size`.
     """
 
     crop: Crop = "centre"
     size: int = 224
+    decoded_side: int | None = None
 
     def __post_init__(self) -> None:
         if self.crop not in ("centre", "field") or not 32 <= self.size <= 2048:
@@ -49,36 +46,30 @@ class Framing:
 
     @property
     def short_side(self) -> int:
-        return round(self.size * 256 / 224)
+        return self.decoded_side or round(self.size * 256 / 224)
 
     def pixels(self, source: Source) -> np.ndarray:
         """The model's input alone."""
         return np.asarray(self._square(decode(source, self.short_side))[0])
 
-    def frames(self, source: Source) -> list[Framed]:
-        """The frames that pass the usual checks of quality or, failing any, the best one."""
-        pictures, eye = frames_and_eye(source)
-        found = [
-            Framed(*self._frame(picture), picture, number if len(pictures) > 1 else None, eye)
-            for number, picture in enumerate(pictures, 1)
-        ]
-        limit = max(1, min(framed.strains.max() for framed in found))
-        return [framed for framed in found if not framed.strains.max() > limit]
+    def frames(self, photograph: Photograph) -> list[Framed]:
+        return [self._frame(photograph, frame) for frame in range(len(photograph.loaders))]
 
-    def _frame(self, source: Picture) -> tuple[np.ndarray, Box, np.ndarray, Image.Image]:
-        image = decode(source, self.short_side)
+    def _frame(self, photograph: Photograph, frame: int) -> Framed:
+        image = whole = photograph.decode(self.short_side, frame)
         square, box = self._square(image)
         # Quality is judged on the whole field at one size, whatever the model sees.
-        field = square
+        field, covered = square, box
         if self.size < _CHECKED_SIZE:
-            field = Image.fromarray(Framing("field", _CHECKED_SIZE).pixels(source))
-        elif self.crop != "field":
-            field = field_square(image, _CHECKED_SIZE)[0]
+            whole = photograph.decode(Framing("field", _CHECKED_SIZE).short_side, frame)
+        if self.size < _CHECKED_SIZE or self.crop != "field":
+            field, covered = field_square(whole, _CHECKED_SIZE)
         if field.width % quality.SIZE:
             field = field.resize((_CHECKED_SIZE, _CHECKED_SIZE), Image.Resampling.BICUBIC)
-        strains = quality.strains(np.asarray(field.reduce(field.width // quality.SIZE)))
+        checked = np.asarray(field.reduce(field.width // quality.SIZE))
+        severities = quality.severities(checked, across=covered[2] - covered[0])
         left, top, right, bottom = np.divide(box, image.size * 2).tolist()
-        return np.asarray(square), (left, top, right, bottom), strains, image
+        return Framed(np.asarray(square), (left, top, right, bottom), severities, image, frame)
 
     def _square(self, image: Image.Image) -> tuple[Image.Image, Box]:
         return self._centre(image) if self.crop == "centre" else field_square(image, self.size)
@@ -87,7 +78,7 @@ class Framing:
         # The resize and the crop are one step, on the pixel grid that two steps would give.
         spans = []
         for length in image.size:
-            scaled = self.short_side * length // min(image.size)
+            scaled = round(self.size * 256 / 224) * length // min(image.size)
             start = round((scaled - self.size) / 2)
             spans.append((start * length / scaled, (start + self.size) * length / scaled))
         (left, right), (top, bottom) = spans

@@ -12,25 +12,41 @@ SIZE = 112  # the side of the picture that is checked
 _NO_FUNDUS = "this is not a fundus photograph; give a colour photograph of the retina"
 # In the order in which they are reported.
 FAULTS = {
+    "small": "too small to grade; give the photograph at the size that the camera saved",
     "clutter": _NO_FUNDUS,
     "dark": "too dark; raise the flash, or let the pupil widen, and take it again",
     "glare": "washed out; lower the flash, shut out stray light, and take it again",
     "colour": _NO_FUNDUS,
     "blank": "no retina can be seen; check the lens cap and the alignment, and take it again",
-    "blur": "blurred; focus on the vessels, keep the eye still, and take it again",
+    "blur": "blurred or hazy; focus on the vessels, clean the lens, and take it again",
+    "shadow": "partly in shadow; centre on the pupil, let it widen, and take it again",
+    "covered": "hidden by a lid or lashes; ask for a wide open eye, and take it again",
+    "aim": "the disc and macula are out of the frame; guide the gaze, and take it again",
+    "outside": "this shows the outside of the eye; move in until the retina is seen",
 }
-CHECKS = (*FAULTS, "grey")
+CAUTIONS = {
+    "grey": "the photograph has no colour, unlike those that the model learned from",
+    "channel": "the photograph lacks one of red, green and blue; give the camera's own file",
+}
+CHECKS = (*FAULTS, *CAUTIONS)
+HAND_SET = ("small", "clutter", "dark", "glare", "colour", "blank", "blur", *CAUTIONS)
+# What a network's gate tells apart, and the hand-set checks that it then replaces.
+GATE = ("gradable", "blur", "dark", "glare", "shadow", "covered", "aim", "outside", "clutter")
+LEARNED_INSTEAD = ("dark", "glare", "blur", "clutter", "colour", "blank")
+
+_LEAST_ACROSS = 150  # pixels; below it, the disc is under 25 and a haemorrhage under one
 
 _RADII = np.hypot(*(np.mgrid[:SIZE, :SIZE] + 0.5 - SIZE / 2)) / (SIZE / 2)
 _MIDDLE = np.flatnonzero(_RADII < 0.7)  # lit even where the field is cut off at top and bottom
 _MIDDLE_OF_BLURRED = np.flatnonzero(_RADII[4:-4, 4:-4] < 0.7)
 
 
-def strains(field: np.ndarray) -> np.ndarray:
+def severities(field: np.ndarray, across: float) -> np.ndarray:
     """For each of `CHECKS`, how far the picture goes towards failing it. 1 is the usual limit.
 
     Args:
         field: The field of view in a black square: SIZE x SIZE x 3, uint8.
+        across: The field's width in the photograph, in pixels.
     """
     planes = np.ascontiguousarray(field.transpose(2, 0, 1), np.float32)
     middle = planes.reshape(3, -1).take(_MIDDLE, axis=1)
@@ -47,6 +63,7 @@ def strains(field: np.ndarray) -> np.ndarray:
     # The line that best parts blurred photographs from those taken through a cataract.
     softness = 0.245 * coarse**0.71 / (fine + 1e-6)
     found = {
+        "small": _LEAST_ACROSS / across,
         "clutter": max(
             coarse / (0.14 if framed else 0.07),
             texture / (0.031 if framed else 0.017),
@@ -58,8 +75,9 @@ def strains(field: np.ndarray) -> np.ndarray:
         "blank": (0.001 if framed else 0.012) / (fine + 1e-4),
         "blur": max(softness, min(1.35 * softness, 0.37 / _edge_crispness(light), coarse / 0.005)),
         "grey": 0.01 / (colourfulness + 1e-3),
+        "channel": 0.02 / (middle.mean(axis=1).min() / total.mean() * 10 + 1e-3),
     }
-    return np.array([found[name] for name in CHECKS], np.float32)
+    return np.array([found.get(name, 0) for name in CHECKS], np.float32)  # some need a network
 
 
 def _smooth(plane: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from swinecat.images.decode import Source
-from swinecat.images.find import find_images
+from swinecat.images.find import Omission, find_images, is_folder, name_omissions
 
 
 def named(images: Source | Iterable[Source]) -> Iterator[tuple[str, Source]]:
@@ -24,8 +24,10 @@ def _expand(images: Source | Iterable[Source]) -> Iterator[Source]:
     ):
         images = [images]
     for source in images:
-        if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-            yield from find_images(os.fspath(source))
+        if isinstance(source, str | os.PathLike) and is_folder(os.fspath(source)):
+            passed_over: list[Omission] = []
+            yield from find_images(os.fspath(source), passed_over)
+            name_omissions(passed_over)
         else:
             if isinstance(source, Image.Image):
                 # Lazy loading isn't safe across threads, nor once the caller closes the file.

@@ -1,17 +1,17 @@
 """Heat maps: where in a photograph a model found the evidence for a class."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
-from swinecat.data.classes import match
-from swinecat.errors import SwinecatError
+from swinecat.common.errors import SwinecatError
+from swinecat.common.text import some
+from swinecat.images.decode import Photograph
 from swinecat.images.field import Box, lit_pixels
-from swinecat.images.preprocess import Framed
-from swinecat.inference.model import Model
-from swinecat.inference.trust import logits
-from swinecat.text import some
+from swinecat.inference.predictor import Predictor, Sight
+from swinecat.labels.names import match
 
 SHORT_SIDE = 400  # of the picture under the map, at least, where the photograph has as much
 
@@ -39,10 +39,19 @@ class HeatMap:
     photograph: Image.Image
     heat: np.ndarray
 
+    @cached_property
+    def _excess(self) -> np.ndarray:
+        """Attention spreads a sure answer over the whole retina, so only the excess is drawn."""
+        return self.heat - max(0, np.quantile(self.heat[::8, ::8], 0.6))
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether any of the map is strong enough to be seen."""
+        return bool(self._excess.max() > 0.25 * _STRONG)
+
     def colours(self) -> Image.Image:
         """The map as a translucent layer, with a palette."""
-        # Attention spreads a sure answer over the whole retina, so only the excess is drawn.
-        excess = self.heat - max(0, np.quantile(self.heat[::8, ::8], 0.6))
+        excess = self._excess
         levels = (excess * (255 / max(float(excess.max()), _STRONG))).clip(0, 255)
         layer = Image.fromarray(levels.astype(np.uint8))
         layer.putpalette(_PALETTE.tobytes(), "RGBA")
@@ -55,46 +64,40 @@ class HeatMap:
         return picture
 
 
-def class_index(model: Model, name: str | None) -> int | None:
+def class_index(model: Predictor, name: str | None) -> int | None:
     if name is not None and not match([name], model.classes):
         raise SwinecatError(f"The model has no class {name!r}. Use {some(model.classes, 20)}.")
     return None if name is None else match([name], model.classes)[name]
 
 
-def heat_map(
-    model: Model,
-    framed: Framed,
-    outputs: list[np.ndarray],
-    index: int | None,
-    photograph: Image.Image,
-) -> HeatMap:
+def picture_for(photograph: Photograph, sight: Sight, short_side: int) -> Image.Image:
+    """The whole upright photograph, decoded again only if it is wanted larger."""
+    decoded, frame = sight.framed.decoded, sight.framed.frame
+    return decoded if min(decoded.size) >= short_side else photograph.decode(short_side, frame)
+
+
+def heat_map(model: Predictor, sight: Sight, index: int | None, picture: Image.Image) -> HeatMap:
     """From what `model.look` gave, map class `index` or, with None, the likeliest disease."""
-    (raw, *maps), trust = outputs, model.trust
     if index is None:
-        scores = trust.calibrated(raw)
-        scores[trust.healthy] = -1
-        index = int(scores.argmax())
-    evidence = maps[0] if maps else _by_hiding(model, framed.pixels, raw)
-    heat = evidence[..., index]
-    if not trust.multi_label:  # a softmax knows only differences: against healthy, if possible
-        others = [c for c in range(len(raw)) if c != index]
-        rivals = others if index in trust.healthy else trust.healthy or others
-        heat = heat - evidence[..., rivals].mean(axis=-1)
-    return HeatMap(model.classes[index], photograph, _lay(heat, framed.box, photograph))
+        chances = model.task.probabilities(model.judge.calibrated(sight.readings)).classes[0]
+        index = int(np.where(model.task.is_disease, chances, -1).argmax())
+    maps = sight.outputs.maps
+    heat = model.task.evidence(_by_hiding(model, sight) if maps is None else maps, index)
+    return HeatMap(model.classes[index], picture, _lay(heat, sight.framed.box, picture))
 
 
-def _by_hiding(model: Model, pixels: np.ndarray, raw: np.ndarray) -> np.ndarray:
-    """For a graph with no maps: what each class's logit loses when a tile is painted over."""
+def _by_hiding(model: Predictor, sight: Sight) -> np.ndarray:
+    """For a graph with no maps: what each output loses when a tile is painted over."""
+    pixels, before = sight.framed.pixels, sight.outputs.logits
     edges = np.linspace(0, len(pixels), _TILES + 1).round().astype(int)
-    before = logits(raw, model.trust.multi_label)
     lit = lit_pixels(pixels)
     paint = np.median(pixels[lit], axis=0) if lit.any() else 0  # the retina's usual colour
-    losses = np.empty((_TILES, _TILES, len(raw)))
+    losses = np.empty((_TILES, _TILES, len(before)))
     for row, column in np.ndindex(_TILES, _TILES):
         hidden = pixels.copy()
         tile = np.s_[edges[row] : edges[row + 1], edges[column] : edges[column + 1]]
         hidden[tile][lit[tile]] = paint
-        losses[row, column] = before - logits(model.runtime(hidden), model.trust.multi_label)
+        losses[row, column] = before - model.runtime(hidden).logits
     return losses * _TILES**2
 
 

@@ -6,10 +6,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from swinecat.inference.model import Model
-from swinecat.inference.prediction import Prediction
-from swinecat.progress import log
-from swinecat.text import count
+from swinecat.common.progress import log
+from swinecat.common.text import count
+from swinecat.decision.prediction import Prediction
+from swinecat.images.reading import file_state
+from swinecat.inference.predictor import Predictor
 
 
 class Journal:
@@ -18,7 +19,7 @@ class Journal:
     A line is reused only for the same model and an unchanged file, so it can never go stale.
     """
 
-    def __init__(self, output: Path, model: Model) -> None:
+    def __init__(self, output: Path, model: Predictor) -> None:
         self._path, self._model = output.with_name(f".{output.name}.journal"), model
         self._lock = threading.Lock()
         self._places: dict[str, int] = {}
@@ -29,7 +30,7 @@ class Journal:
                 break
             with suppress(ValueError, TypeError, KeyError):
                 key, fields = json.loads(line)
-                if Prediction(**fields).model == model.name:
+                if Prediction.from_json(fields).model == model.name and "quality" in fields:
                     self._places[key] = end
             end += len(line)
         self._file.truncate(end)
@@ -38,15 +39,13 @@ class Journal:
 
     def answer(self, path: str) -> Prediction:
         """The model's answer, from the journal if it is there. Any thread may call it."""
-        try:
-            state = Path(path).stat()
-        except (OSError, ValueError):
+        if (state := file_state(path)) is None:
             return self._model.answer((path, path))
-        key = f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {path}"
+        key = f"{state} {path}"
         if key in self._places:
             with self._lock:
                 self._file.seek(self._places[key])
-                return Prediction(**json.loads(self._file.readline())[1])
+                return Prediction.from_json(json.loads(self._file.readline())[1])
         answer = self._model.answer((path, path))
         if answer.status != "error":  # the cause may be gone by next time
             with self._lock:

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from swinecat.models.swinecat import SwinECAT
+
 
 class Classifier(nn.Module):
     """Takes batch x height x width x 3 RGB pixels, uint8, and gives logits."""
@@ -23,19 +25,35 @@ class Classifier(nn.Module):
 
     @property
     def head(self) -> Any:
-        """The last layer, which turns `features` into logits."""
+        """The last layer, which turns features into logits."""
         return self.network.get_classifier()
+
+    @property
+    def has_maps(self) -> bool:
+        return isinstance(self.network, SwinECAT)
 
     def normalise(self, pixels: Tensor) -> Tensor:
         return pixels.permute(0, 3, 1, 2).float() * self.scale + self.offset
 
-    def maps(self, pixels: Tensor) -> Tensor:
-        """For our Swins, batch x rows x columns x classes. Their mean is the logits, exactly."""
-        return self.head(self.network.forward_features(self.normalise(pixels)))
-
-    def features(self, pixels: Tensor) -> Tensor:
-        maps = self.network.forward_features(self.normalise(pixels))
-        return self.network.forward_head(maps, pre_logits=True)
+    def outputs(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        """The logits, the features, and for our Swins the logits at each place, whose mean they are."""
+        last = self.network.forward_features(self.normalise(pixels))
+        if not self.has_maps:
+            features = self.network.forward_head(last, pre_logits=True)
+            return self.network.forward_head(last), features.flatten(1)
+        maps = self.head(last).float()
+        return maps.mean(dim=(1, 2)), last.float().mean(dim=(1, 2)), maps
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.network(self.normalise(pixels))
+
+
+class AllOutputs(nn.Module):
+    """A classifier whose call gives its `outputs`."""
+
+    def __init__(self, model: Classifier) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        return self.model.outputs(pixels)

@@ -5,6 +5,7 @@ from typing import Any
 from timm.models import generate_default_cfgs, register_model
 from torch import nn
 
+from swinecat.models.conv_stem import ConvSwinECAT
 from swinecat.models.hybrids import CNNTransformer, MaxViTResNet
 from swinecat.models.pretrained import timm_model
 from swinecat.models.swinecat import SwinECAT
@@ -20,6 +21,7 @@ _CONFIGURATIONS: dict[str, Any] = {
     for name in ("swinecat", "swin")
     for tag in ("ms_in1k", "ms_in22k_ft_in1k")
 } | {name: {"fixed_input_size": True} for name in ("maxvit_resnet18", "cnn_transformer")}
+_CONFIGURATIONS["swinecat_conv"] = {"input_size": (3, 448, 448), "mean": (0,) * 3, "std": (1,) * 3}
 default_cfgs = generate_default_cfgs(_CONFIGURATIONS)
 
 
@@ -57,6 +59,13 @@ def swinecat(pretrained: bool = False, **options: Any) -> nn.Module:
 @register_model
 def swin(pretrained: bool = False, **options: Any) -> nn.Module:
     return _create("swin", pretrained, options)
+
+
+@register_model
+def swinecat_conv(pretrained: bool = False, **options: Any) -> nn.Module:
+    model = ConvSwinECAT(pretrained, **_own(options))
+    model.pretrained_cfg = model.default_cfg = default_cfgs["swinecat_conv"].default.to_dict()
+    return model
 
 
 @register_model

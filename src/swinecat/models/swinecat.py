@@ -12,9 +12,10 @@ import torch.nn.functional as F
 from timm.layers import ClassifierHead, Mlp
 from torch import Tensor, nn
 
+from swinecat.folder.architectures import OUR_SWINS
 from swinecat.models.windows import Windows, lay_out, relative_positions
 
-DEPTHS = (2, 2, 6, 2)
+DEPTHS = OUR_SWINS["swinecat"]
 
 
 class ECA(nn.Module):
@@ -161,7 +162,7 @@ class SwinECAT(nn.Module):
         heads = heads or [3 * 2**stage for stage in range(len(depths))]
         self.num_classes = num_classes
         self.num_features = self.head_hidden_size = width * 2 ** (len(depths) - 1)
-        self.patch_embed = PatchEmbedding(in_chans, width, patch)
+        self.patch_embed: nn.Module = PatchEmbedding(in_chans, width, patch)
         self.layers = nn.Sequential()
         for index, (depth, stage_heads) in enumerate(zip(depths, heads, strict=True)):
             self.layers.append(Stage(width * 2**index, depth, stage_heads, window, index > 0, eca))

@@ -1,86 +1,84 @@
-"""The report on one model."""
+"""The report on one model, or on several that were scored on the same images."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from swinecat.evaluation.answers import Answers
-from swinecat.evaluation.metrics import HEADLINE
-from swinecat.evaluation.screening import SCREENING_FIGURES, TRUST_FIGURES
-from swinecat.inference.manifest import Manifest
-from swinecat.inference.trust import Verdicts
-from swinecat.report import plots
-from swinecat.report.page import data_url, thumbnail, write_page
-from swinecat.text import count, some
+from swinecat.evaluation.scoring.records import Summary
+from swinecat.folder.manifest import Manifest
+from swinecat.report.page import thumbnail, write_page
+from swinecat.report.plots import classes, decisions, learning
+from swinecat.report.plots.style import render
+from swinecat.report.predictions import predictions_csv
+from swinecat.report.score_tables import score_tables, weakest_class
+from swinecat.report.study import methods
+from swinecat.report.table import Table
 
 _GALLERY = 24
 
 
+class Scored(NamedTuple):
+    """One model's part of a report. `study` holds its cohort and flow."""
+
+    title: str
+    manifest: Manifest
+    answers: Answers
+    scores: Summary
+    study: Sequence[Table]
+
+
 def write_report(
-    target: Path,
-    title: str,
-    manifest: Manifest,
-    answers: Answers,
-    verdicts: Verdicts,
-    scores: dict[str, Any],
-    predictions: Path,
+    target: Path, title: str, models: Sequence[Scored], tests: Table | None = None
 ) -> None:
-    """Write the page for `answers`, whose summary is `scores`, and whose rows are `predictions`."""
-    name = manifest.architecture["name"]
+    write_page(target, "model.html", title=title, models=list(map(_section, models)), tests=tests)
+
+
+def _section(model: Scored) -> dict[str, Any]:
+    """What the template shows of it."""
+    _, manifest, answers, scores, _ = model
+    name, scored = manifest.architecture["name"], answers.scored
+    counts = {name: np.array(scores["confusion"])}
     figures = {
-        "confusion": plots.confusion_matrices(
-            {name: np.array(scores["confusion"])}, answers.classes
-        ),
-        "roc": plots.roc_curves({name: [answers]}),
-        "trust": plots.trust_curves(answers, verdicts, scores["trust"]["error_rate"]),
+        "confusion": classes.confusion_matrices(counts, scores["classes"], weakest_class(scores)),
+        "roc": classes.roc_curves({name: [answers]}),
+        "trust": decisions.trust_curves(scored),
     }
+    if (referral := scores["screening"].get("images")) and 0 < referral["diseased"] < referral[
+        "count"
+    ]:
+        figures["decision"] = decisions.decision_curve(answers, referral["prevalence"] or 0)
+    if scores["by"]:
+        figures["forest"] = decisions.forest(scores["by"], scores)
     if manifest.history:
-        figures["curves"] = plots.learning_curves({name: [manifest.history]})
-    write_page(
-        target,
-        "model.html",
-        title=title,
-        manifest=manifest,
-        scores=scores,
-        left_out=_left_out(scores),
-        headline=HEADLINE,
-        trust_titles=TRUST_FIGURES,
-        screening_titles=SCREENING_FIGURES,
-        figures={k: data_url(plots.render(v, "svg"), "image/svg+xml") for k, v in figures.items()},
-        mistakes=_worst_mistakes(answers, verdicts),
-        wrong=int((~answers.correct).sum()),
-        predictions=data_url(predictions.read_bytes(), "text/csv"),
-    )
+        figures["curves"] = learning.learning_curves({name: [manifest.history]})
+    return model._asdict() | {
+        "tables": score_tables(scores),
+        "figures": {key: render(figure, "svg") for key, figure in figures.items()},
+        "methods": methods(manifest),
+        "mistakes": _worst_mistakes(scored),
+        "wrong": int((~scored.correct).sum()),
+        "predictions": predictions_csv(answers),
+    }
 
 
-def _left_out(scores: dict[str, Any]) -> list[str]:
-    lines = [
-        f"{count(images, 'image')} of {name}, a class that the model lacks"
-        for name, images in scores.get("unknown_classes", {}).items()
-    ]
-    if images := scores.get("not_single_label"):
-        lines.append(
-            f"{count(images, 'image')} with no label, or with more than the model can give"
-        )
-    if files := [entry["image"] for entry in scores.get("unreadable", ())]:
-        lines.append(f"{count(len(files), 'unreadable file')}: {some(files)}")
-    return lines
-
-
-def _worst_mistakes(answers: Answers, verdicts: Verdicts) -> list[dict[str, Any]]:
-    """The wrong answers that gave a true class the least probability."""
-    for_truth = np.where(answers.present, answers.probabilities, 1).min(axis=1)
-    wrong = np.flatnonzero(~answers.correct)
+def _worst_mistakes(answers: Answers) -> list[dict[str, Any]]:
+    """The wrong answers that gave some label the least probability."""
+    present, chances = answers.labels.present, answers.probabilities.classes
+    for_truth = np.where(present == 1, chances, np.where(present == 0, 1 - chances, 1)).min(axis=1)
+    wrong, confidence = np.flatnonzero(~answers.correct), answers.confidence
     return [
         {
-            "path": answers.samples[index].path,
-            "name": Path(answers.samples[index].path).name,
-            "picture": thumbnail(answers.samples[index].path),
-            "truth": " + ".join(answers.names(answers.present[index])),
-            "predicted": " + ".join(answers.names(answers.called[index])),
-            "confidence": float(answers.probabilities[index].max()),
-            "status": verdicts.status[index],
+            "path": answers.samples[row].path,
+            "picture": thumbnail(answers.samples[row].path),
+            "truth": " + ".join(answers.names(present[row]))
+            or "without "
+            + " or ".join(answers.names((present[row] == 0) & answers.calls.named[row])),
+            "predicted": " + ".join(answers.names(answers.calls.named[row])),
+            "confidence": float(confidence[row]),
+            "status": answers.verdicts.status[row],
         }
-        for index in wrong[for_truth[wrong].argsort()][:_GALLERY]
+        for row in wrong[for_truth[wrong].argsort()][:_GALLERY]
     ]

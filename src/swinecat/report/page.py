@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +10,29 @@ import jinja2
 from markupsafe import Markup
 from PIL import Image
 
-from swinecat import __version__
-from swinecat.errors import UnreadableImageError
-from swinecat.files import write_text
+from swinecat.common.errors import UnreadableImageError
+from swinecat.common.files import write_text
+from swinecat.common.version import __version__
 from swinecat.images.preprocess import Framing
+from swinecat.report.table import Estimate, p_value, shown
 
 
-def data_url(content: bytes, media_type: str) -> Markup:
-    return Markup(f"data:{media_type};base64,{base64.b64encode(content).decode()}")
+def data_url(content: bytes | str, media_type: str) -> Markup:
+    raw = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    return Markup(f"data:{media_type};base64,{base64.b64encode(raw).decode()}")
+
+
+def jpeg_url(image: Image.Image) -> Markup:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=82)
+    return data_url(buffer.getvalue(), "image/jpeg")
 
 
 def thumbnail(path: str, size: int = 256) -> Markup | None:
     try:
-        pixels = Framing("field", size).pixels(path)
+        return jpeg_url(Image.fromarray(Framing("field", size).pixels(path)))
     except UnreadableImageError:  # it has gone since it was read
         return None
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", quality=82)
-    return data_url(buffer.getvalue(), "image/jpeg")
 
 
 def write_page(target: Path, template: str, **values: Any) -> None:
@@ -37,4 +43,12 @@ def write_page(target: Path, template: str, **values: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters |= {
+        "shown": shown,
+        "p_value": p_value,
+        "data_url": data_url,
+        "file_name": lambda text: re.sub(r"\W+", "-", text).lower(),
+        "with_folder": lambda path: "/".join(Path(path).parts[-2:]),
+    }
+    environment.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
     write_text(target, environment.get_template(template).render(version=__version__, **values))

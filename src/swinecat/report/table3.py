@@ -1,10 +1,10 @@
 """The paper's Table 3, for our runs, as CSV, Markdown and LaTeX."""
 
-import re
 from dataclasses import dataclass
 
-from swinecat.evaluation.comparison import Standing
-from swinecat.evaluation.metrics import HEADLINE
+from swinecat.evaluation.scoring.comparison import Standing
+from swinecat.metrics.classes import HEADLINE
+from swinecat.report.table import Table
 
 # As printed in Gu et al. 2025: the seven metrics, then millions of parameters.
 PAPER = {
@@ -20,7 +20,8 @@ PAPER = {
 }
 # As in the paper, F1 is a fraction and the rest are percentages.
 _SCALE = {name: 1 if name.endswith("f1") else 100 for name in HEADLINE}
-HEADER = [
+_ADDED = ("macro_auroc", "kappa", "auroc", "sensitivity", "specificity")
+_HEADER = [
     "Model",
     *(title + " (%)" * (_SCALE[name] > 1) for name, title in HEADLINE.items()),
     "Parameters (M)",
@@ -32,8 +33,37 @@ class Table3:
     standings: list[Standing]
     with_paper: bool
 
-    def rows(self) -> list[list[str]]:
-        """The cells for reading: the mean and standard deviation over seeds."""
+    def table(self) -> Table:
+        note = "The mean over seeds and, with several, ± their standard deviation."
+        note += " The paper's figures are from one run on its own random split." * self.with_paper
+        return Table("table3", "Table 3", _HEADER, self._rows(), note)
+
+    def csv_rows(self) -> list[list[object]]:
+        """The cells for programs: plain fractions with intervals, and figures that the paper lacks."""
+        kinds = ["", "_sd", "_low", "_high"] + ["_paper"] * self.with_paper
+        names = [*HEADLINE, *_ADDED]
+        rows: list[list[object]] = [
+            ["model", "seeds", "parameters", *(name + kind for name in names for kind in kinds)]
+        ]
+        for standing in self.standings:
+            entrant, paper = standing.entrant, self._paper(standing.entrant.name)
+            rows.append([entrant.name, len(entrant.answers), entrant.parameters])
+            for name in names:
+                ends = standing.intervals.get(name) or (None, None)
+                values = [
+                    standing.mean.get(name),
+                    standing.spread.get(name),
+                    *ends,
+                    paper.get(name),
+                ]
+                rows[-1] += [None if v is None else round(v, 6) for v in values[: len(kinds)]]
+        return rows
+
+    def markdown(self) -> str:
+        rule = [":--", *["--:"] * (len(_HEADER) - 1)]
+        return "".join(f"| {' | '.join(row)} |\n" for row in [_HEADER, rule, *self._rows()])
+
+    def _rows(self) -> list[list[str]]:
         rows = []
         for standing in self.standings:
             name = standing.entrant.name
@@ -44,54 +74,13 @@ class Table3:
                 rows.append([f"{name} (paper)", *cells, f"{PAPER[name][-1]:.2f}"])
         return rows
 
-    def csv_rows(self) -> list[list[object]]:
-        """The cells for programs: plain fractions, with intervals."""
-        kinds = ["", "_sd", "_low", "_high"] + ["_paper"] * self.with_paper
-        rows: list[list[object]] = [
-            ["model", "seeds", "parameters", *(name + kind for name in HEADLINE for kind in kinds)]
-        ]
-        for standing in self.standings:
-            entrant, paper = standing.entrant, self._paper(standing.entrant.name)
-            rows.append([entrant.name, len(entrant.answers), entrant.parameters])
-            for name in HEADLINE:
-                ends = standing.intervals[name] or (None, None)
-                values = [standing.mean[name], standing.spread[name], *ends, paper.get(name)]
-                rows[-1] += [None if v is None else round(v, 6) for v in values[: len(kinds)]]
-        return rows
-
-    def markdown(self) -> str:
-        rule = [":--", *["--:"] * (len(HEADER) - 1)]
-        return "".join(f"| {' | '.join(row)} |\n" for row in [HEADER, rule, *self.rows()])
-
-    def latex(self) -> str:
-        # Each header is stacked on two lines, so that the table fits a page.
-        header = [rf"\shortstack{{{_tex(h).replace(' ', _BREAK, 1)}}}" for h in HEADER]
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}",
-            r"\resizebox{\linewidth}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * (len(HEADER) - 1)}}}",
-            r"\toprule",
-            " & ".join(header) + _BREAK,
-            r"\midrule",
-            *(" & ".join(map(_tex, row)) + _BREAK for row in self.rows()),
-            r"\bottomrule",
-            r"\end{tabular}}",
-        ]
-        return "\n".join(lines) + "\n"
-
     def _paper(self, name: str) -> dict[str, float]:
         if not self.with_paper or name not in PAPER:
             return {}
         return {k: value / _SCALE[k] for k, value in zip(HEADLINE, PAPER[name][:-1], strict=True)}
 
 
-_BREAK = r" \\ "
-
-
-def _cell(name: str, mean: float, spread: float | None) -> str:
+def _cell(name: str, mean: float | None, spread: float | None) -> str:
     digits = 2 if _SCALE[name] > 1 else 4
-    return " ± ".join(f"{v * _SCALE[name]:.{digits}f}" for v in (mean, spread) if v is not None)
-
-
-def _tex(text: str) -> str:
-    return re.sub(r"[%_]", r"\\\g<0>", text).replace("±", r"$\pm$")
+    parts = [f"{v * _SCALE[name]:.{digits}f}" for v in (mean, spread) if v is not None]
+    return " ± ".join(parts) or "n/a"

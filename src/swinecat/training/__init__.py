@@ -1,1 +1,1 @@
-"""Recipes, the training loop, checkpoints and export."""
+"""From a training set to a model: recipes, the loop and checkpoints."""

@@ -9,23 +9,36 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from swinecat.data.store import PixelStore
+from swinecat.common.errors import SwinecatError
+from swinecat.training.inputs.pixel_store import PixelStore
 
 
 class Device:
-    """A CUDA GPU, else Apple's MPS, else the CPU; with bfloat16 where the hardware has it."""
+    """By default a CUDA GPU, else Apple's MPS, else the CPU; with bfloat16 where the hardware has it."""
 
-    def __init__(self) -> None:
-        if torch.cuda.is_available():
-            self.name = "cuda"
+    def __init__(self, name: str | None = None) -> None:
+        # Processes can't share tensors on MPS.
+        alone = int(os.environ.get("WORLD_SIZE", 1)) == 1
+        usable = {
+            "cuda": torch.cuda.is_available(),
+            "mps": alone and torch.backends.mps.is_available(),
+            "cpu": True,
+        }
+        self.name = name or next(kind for kind, there in usable.items() if there)
+        if not usable[self.name]:
+            raise SwinecatError(
+                f"PyTorch can use no {self.name.upper()} GPU here. Check the driver and PyTorch's "
+                "build, or use --device cpu."
+            )
+        if self.name == "cuda":
             self.bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
-            # So that a resumed run matches an unbroken one.
+            # So that a resumed run stays close to an unbroken one. Attention has no such kernel.
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
-        elif torch.backends.mps.is_available():
-            self.name, self.bfloat16 = "mps", False
+        elif self.name == "mps":
+            self.bfloat16 = False
         else:
-            self.name, self.bfloat16 = "cpu", torch.cpu._is_avx512_bf16_supported()
+            self.bfloat16 = torch.cpu._is_avx512_bf16_supported()
             _keep_freed_memory()
         # A CPU is no faster with more images at once, and they cost memory.
         self.images_at_once = 8 if self.name == "cpu" else 64

@@ -1,12 +1,15 @@
-"""The ways to train, and the settings of one run."""
+"""The ways to train. docs/training.md gives the evidence for each choice."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import hashlib
+import tomllib
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any, get_type_hints
 
-from swinecat.architectures import timm_name
-from swinecat.errors import SwinecatError
+from swinecat.common.errors import SwinecatError
+from swinecat.common.text import decode_text
+from swinecat.folder.architectures import CONVOLUTIONAL
+from swinecat.folder.migrations import Json
 from swinecat.images.preprocess import Crop
 
 
@@ -18,10 +21,10 @@ class FineTuning:
         patience: Stop after this many epochs with no better validation loss, and keep the best.
             With None, every epoch runs and the last is kept.
         annealed: Warm the rate up for a tenth of the run, then lower it along a cosine.
-        balanced: Weight the loss in favour of rare classes.
-        planted: The share of healthy eyes that are given lesions, and so retinopathy.
+        balanced: Favour rare classes and small sources, and let no source's odds be learned.
         head_speed: How much faster than the pretrained layers the new ones learn.
         clipped: Keep the gradient's norm to 1.
+        spoiled: The share of pictures that are made ungradable, to teach a gate.
     """
 
     learning_rate: float = 1e-5
@@ -32,9 +35,9 @@ class FineTuning:
     annealed: bool = False
     augmented: bool = False
     balanced: bool = False
-    planted: float = 0.0
     head_speed: float = 1.0
     clipped: bool = False
+    spoiled: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Recipe:
     """One way to train.
 
     Attributes:
-        own_levels: Normalise by the training images' mean and deviation, not by ImageNet's.
+        own_levels: Normalise by the training images' mean and deviation, not by the weights' own.
         fine_tuning: None to freeze the trunk and fit the head alone.
     """
 
@@ -51,81 +54,104 @@ class Recipe:
     own_levels: bool
     fine_tuning: FineTuning | None
 
+    @classmethod
+    def from_json(cls, method: Json) -> "Recipe":
+        plan = method["fine_tuning"]
+        return replace(cls(**method), fine_tuning=plan and FineTuning(**plan))
 
+
+_BEST = FineTuning(
+    learning_rate=1e-3,
+    batch_size=16,
+    patience=None,
+    epochs=20,
+    weight_decay=0.05,
+    annealed=True,
+    augmented=True,
+    balanced=True,
+    clipped=True,
+    spoiled=0.08,
+)
 RECIPES = {
-    "paper": Recipe("centre", imagenet_22k=False, own_levels=True, fine_tuning=FineTuning()),
+    "best": Recipe("field", imagenet_22k=True, own_levels=False, fine_tuning=_BEST),
     "quick": Recipe("field", imagenet_22k=True, own_levels=False, fine_tuning=None),
-    "best": Recipe(
-        "field",
-        imagenet_22k=True,
-        own_levels=False,
-        fine_tuning=FineTuning(
-            learning_rate=1e-4,
-            patience=None,
-            epochs=8,
-            weight_decay=0.05,
-            annealed=True,
-            augmented=True,
-            balanced=True,
-            planted=0.35,
-            head_speed=10,
-            clipped=True,
-        ),
-    ),
+    "paper": Recipe("centre", imagenet_22k=False, own_levels=True, fine_tuning=FineTuning()),
 }
+# Larger pretrained networks need a gentler rate, and cost too much for as many epochs.
+_BEST_FOR_OTHERS = {"learning_rate": 1e-4, "head_speed": 10, "batch_size": 32, "epochs": 8}
+_BEST_FROM_A_MODEL = {"learning_rate": 3e-4, "epochs": 10}
 
 
 @dataclass(frozen=True)
-class Settings:
-    """What the user chooses. With the data, it decides a run's result.
+class Choice:
+    """A recipe by name, or a file's changes to one. `name` is what a model folder may record."""
 
-    Attributes:
-        arch: None for `swinecat`, or for the architecture of `source`.
-        source: A model folder to start from.
-        depths: Each stage's blocks, such as `2,2,4`, where our Swins are to be cut down.
-        int8: Try for an int8 graph.
-        single_label: Leave out the images that have several labels.
-        healthy: The classes that need no referral, where their names don't say so.
-    """
+    name: str
+    base: str
+    changes: Json
 
-    recipe: str = "best"
-    arch: str | None = None
-    source: str | None = None
-    split: str = "grouped"
-    seed: int = 0
-    epochs: int | None = None
-    image_size: int | None = None
-    depths: str | None = None
-    pretrained: bool = True
-    int8: bool = True
-    single_label: bool = False
-    error_rate: float | None = None
-    sensitivity: float | None = None
-    prevalence: float | None = None
-    healthy: Sequence[str] | None = None
-
-    def __post_init__(self) -> None:
-        if self.recipe not in RECIPES:
-            raise SwinecatError(f"No recipe is called {self.recipe!r}. Use {', '.join(RECIPES)}.")
-        if self.arch:
-            timm_name(self.arch)
-        if self.source and not self.pretrained:
-            raise SwinecatError("--from and --no-pretrained each choose the start. Give one.")
-        if self.depths and self.arch not in (None, "swinecat", "swin"):
-            raise SwinecatError("--depths is for the architectures swinecat and swin.")
-        if self.depths and not re.fullmatch(r"[12],[12](,[1-6](,[12])?)?", self.depths):
+    @classmethod
+    def of(cls, recipe: str) -> "Choice":
+        if recipe in RECIPES:
+            return cls(recipe, recipe, {})
+        if not recipe.lower().endswith(".toml"):
             raise SwinecatError(
-                "--depths gives the blocks in two to four stages, such as 2,2,4. "
-                "The most are the paper's, 2,2,6,2."
+                f"No recipe is called {recipe!r}. Use {', '.join(RECIPES)} or FILE.toml."
             )
+        try:
+            changes = tomllib.loads(decode_text(Path(recipe).read_bytes()))
+        except (OSError, tomllib.TOMLDecodeError) as error:
+            raise SwinecatError(f"The recipe {recipe} can't be read ({error}).") from error
+        changes |= (
+            changes.pop("fine_tuning") if isinstance(changes.get("fine_tuning"), dict) else {}
+        )
+        if (base := changes.pop("base", "best")) not in list(RECIPES):
+            raise SwinecatError(f"In {recipe}, `base` is one of {', '.join(RECIPES)}.")
+        for key, value in changes.items():
+            _check_change(recipe, base, key, value)
+        digest = hashlib.sha256(repr(sorted(changes.items())).encode()).hexdigest()
+        return cls(f"{base}+{digest[:8]}", base, changes)
 
     @property
-    def shape(self) -> dict[str, Any]:
-        """The architecture's options that these settings change."""
-        return {"depths": list(map(int, self.depths.split(",")))} if self.depths else {}
+    def default_arch(self) -> str:
+        return CONVOLUTIONAL if self.base == "best" else "swinecat"
+
+    def recipe(self, arch: str, *, from_a_model: bool) -> Recipe:
+        method = asdict(RECIPES[self.base])
+        if self.base == "best":
+            suited = (
+                _BEST_FOR_OTHERS
+                if arch != CONVOLUTIONAL
+                else _BEST_FROM_A_MODEL
+                if from_a_model
+                else {}
+            )
+            method["fine_tuning"] |= suited
+        for key, value in self.changes.items():
+            (method if key in method else method["fine_tuning"])[key] = value
+        recipe = Recipe.from_json(method)
+        if recipe.fine_tuning and recipe.fine_tuning.patience == 0:  # TOML has no null
+            return replace(recipe, fine_tuning=replace(recipe.fine_tuning, patience=None))
+        return recipe
 
 
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set, with choices as plain strings."""
-    chosen = {name: value for name, value in options.items() if value is not None}
-    return {name: str(value) if isinstance(value, str) else value for name, value in chosen.items()}
+def _check_change(file: str, base: str, key: str, value: Any) -> None:
+    kinds = get_type_hints(FineTuning) if RECIPES[base].fine_tuning else {}
+    kinds |= {field.name: bool for field in fields(Recipe) if field.type is bool} | {"crop": str}
+    if key not in kinds:
+        raise SwinecatError(f"In {file}, {key!r} is no setting of {base}. Use {', '.join(kinds)}.")
+    if key == "crop" or kinds[key] is bool:
+        fits, wanted = value in ("centre", "field"), '"centre" or "field"'
+        if key != "crop":
+            fits, wanted = isinstance(value, bool), "true or false"
+    else:
+        whole, may_be_zero = kinds[key] is not float, key in ("patience", "weight_decay", "spoiled")
+        most = 1 if key in ("learning_rate", "weight_decay", "spoiled") else 100_000
+        fits = type(value) in (int, int if whole else float) and (
+            0 < value < most or (may_be_zero and not value)
+        )
+        wanted = (
+            f"a {'whole ' * whole}number {'from' if may_be_zero else 'above'} 0, and under {most:,}"
+        )
+    if not fits:
+        raise SwinecatError(f"In {file}, {key} must be {wanted}, not {value!r}.")

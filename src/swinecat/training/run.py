@@ -1,127 +1,147 @@
-"""One training run, from DATA to a model folder."""
+"""One training run: from an initial model and a training set to what its folder will hold."""
 
-import itertools
-from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from swinecat.data.classes import in_order
-from swinecat.data.dataset import labelled
-from swinecat.data.prepared import Prepared, prepare
-from swinecat.data.samples import Sample
-from swinecat.data.store import PixelStore
-from swinecat.errors import SwinecatError
-from swinecat.evaluation.fitting import healthy_classes
-from swinecat.files import remove_drafts
-from swinecat.inference.manifest import Manifest, read_manifest
-from swinecat.progress import log
-from swinecat.training.checkpoint import Checkpoint
+import numpy as np
+import timm
+import torch
+
+from swinecat.common.files import remove_drafts
+from swinecat.common.progress import log
+from swinecat.data.samples import PARTS
+from swinecat.decision.readings import Readings
+from swinecat.decision.verdicts import Judge
+from swinecat.evaluation.answers import Answers
+from swinecat.evaluation.fitting.trust import Aims
+from swinecat.folder.layout import STARTER
+from swinecat.folder.manifest import Epoch, Manifest, Preprocessing
+from swinecat.folder.migrations import Json
+from swinecat.models.classifier import Classifier
 from swinecat.training.device import Device
-from swinecat.training.earlier import check_output, continues, earlier_recipe, resumed_settings
-from swinecat.training.loop import FineTuner, divisible
-from swinecat.training.probe import fit_head
-from swinecat.training.publish import Trained, private_folder, publish
-from swinecat.training.recipes import Settings
-from swinecat.training.start import Start
-from swinecat.training.team import Team
+from swinecat.training.finishing.graph import choose_graph
+from swinecat.training.finishing.trust import fit_trust
+from swinecat.training.fitting.loop import FineTuner
+from swinecat.training.fitting.probe import fit_head
+from swinecat.training.initial_model import InitialModel
+from swinecat.training.inputs.training_set import TrainingSet
+from swinecat.training.processes import Processes
+from swinecat.training.state.checkpoint import Checkpoint, Tensors
 
 
-def train(
-    samples: list[Sample],
-    out: Path,
-    chosen: dict[str, Any],
-    *,
-    resume: bool = False,
-    overwrite: bool = False,
-) -> tuple[Manifest | None, dict[str, str]]:
-    """Train with the `Settings` in `chosen`.
+class Trained(NamedTuple):
+    """`readings` are for the part that is scored. The manifest has no scores yet."""
 
-    Returns:
-        The model's manifest, as `fit` gives it, and the reason for each unreadable file.
-    """
-    team = Team()
-    check_output(out, resume, overwrite)
-    settings = resumed_settings(out, chosen) if resume else Settings(**chosen)
-    samples = labelled(samples, single=settings.single_label)
-    if settings.healthy:  # a misspelt name must not come to light after hours
-        healthy_classes(in_order(c for sample in samples for c in sample.labels), settings.healthy)
-    start = Start.of(settings, earlier_recipe(out) if resume else None)
-    if start.source and start.source[0].resolve() == out.resolve():
-        raise SwinecatError("--out is the --from model. Choose another --out.")
-    start.check()
-    if team.leads:
-        private_folder(out).mkdir(parents=True, exist_ok=True)
-    with closing(open_store(samples, start, out)) as store:
-        with team.leader_first():
-            data = prepare(samples, store, start.settings.split, start.settings.seed)
-        if team.leads and not resume and not overwrite:
-            _set_aside(private_folder(out))
-        return fit(start, data, out, resume=resume), store.unreadable
+    manifest: Manifest
+    graph: bytes
+    weights: Tensors
+    readings: Readings
 
 
-def open_store(samples: list[Sample], start: Start, out: Path) -> PixelStore:
-    """Decode the images onto the disk of `out`, which the leading process makes."""
-    if (team := Team()).leads:
-        out.mkdir(parents=True, exist_ok=True)
-    team.meet()
-    return PixelStore([sample.path for sample in samples], start.framing, out)
-
-
-def _set_aside(private: Path) -> None:
-    """Keep the records of an earlier model that was moved away from `--out`."""
-    if any(private.iterdir()):
-        names = (private.with_suffix(f".{number}.private") for number in itertools.count(1))
-        kept = private.rename(next(name for name in names if not name.exists()))
-        log.info("An earlier model's report and split are now in %s", kept)
-
-
-def describe(start: Start, data: Prepared) -> dict[str, Any]:
+def describe(initial: InitialModel, data: TrainingSet) -> Json:
     """All that decides a run's result."""
-    return asdict(start.settings) | {
-        "arch": start.architecture["name"],
-        "image_size": start.framing.size,
-        "method": asdict(start.recipe),
-        "source_graph": start.source and start.source[1].graph["sha256"],
+    return asdict(initial.settings) | {
+        "arch": initial.name,
+        "image_size": initial.framing.size,
+        "weights": initial.weights_checksum,
+        "ungradable": data.ungradable and len(data.ungradable.kept),
+        "method": asdict(initial.recipe),
+        "source_graph": initial.parent and initial.parent.manifest.graph["sha256"],
         "data": data.fingerprint,
+        "begun_in": initial.begun_in,
+        "versions": {"PyTorch": str(torch.__version__), "timm": timm.__version__},
     }
 
 
-def fit(start: Start, data: Prepared, out: Path, *, resume: bool) -> Manifest | None:
-    """Train one model into `out`. An earlier model there stays until this one is ready.
-
-    Under torchrun, only the leading process gets the manifest.
-    """
-    team, run = Team(), describe(start, data)
-    team.agree(data.fingerprint)
-    checkpoint = Checkpoint(out, run)
-    going_on = resume and continues(run, out)
-    if going_on and not checkpoint.path.exists():
-        log.info("The run in %s had already finished.", out)
-        return read_manifest(out) if team.leads else None
-    healthy = healthy_classes(data.classes, start.settings.healthy or start.healthy(data.classes))
-    team.meet()  # all must have looked at the folder before it changes
-    if team.leads:
+def run_training(
+    initial: InitialModel, data: TrainingSet, out: Path, *, going_on: bool
+) -> Trained | None:
+    """Train, with checkpoints in `out`. Under torchrun, only the leading process gets the result."""
+    processes, run = Processes(), describe(initial, data)
+    checkpoint, device = Checkpoint(out, run), Device(initial.settings.device)
+    processes.meet()  # all must have looked at the folder before it changes
+    if processes.leads:
         if not going_on:
             checkpoint.save({})
         remove_drafts(checkpoint.path)
-    team.meet()
+    processes.meet()
 
-    device = Device()
-    model = start.model(data).to(device.name)
-    where = f"{device}, in {team.size} processes" if team.size > 1 else device
-    log.info("Training %s with the %s recipe on %s", run["arch"], start.settings.recipe, where)
-    history = []
-    if (plan := start.recipe.fine_tuning) and (team.leads or divisible(model)):
-        plan = replace(plan, epochs=start.settings.epochs or plan.epochs)
-        if teacher := start.teacher(data, device):  # it has lost blocks, and has far to go
+    settings, model = initial.settings, initial.model(data).to(device.name)
+    where = f"{device}, in {processes.size} processes" if processes.size > 1 else device
+    log.info("Training %s with the %s recipe on %s", initial.name, settings.recipe, where)
+    history: list[Epoch] = []
+    if plan := initial.recipe.fine_tuning:
+        if teacher := initial.teacher(data.task, device):  # it has lost blocks, and has far to go
             plan = replace(plan, learning_rate=2 * plan.learning_rate, head_speed=1)
-        tuner = FineTuner(model, data, plan, start.settings.seed, device, checkpoint, teacher)
-        history = tuner.run()
-    elif team.leads:
-        if start.settings.epochs:
+        chosen = {
+            name: getattr(settings, name) for name in ("epochs", "learning_rate", "batch_size")
+        }
+        plan = replace(plan, **{name: value for name, value in chosen.items() if value})
+        history = FineTuner(model, data, plan, settings.seed, device, checkpoint, teacher).run()
+        run["applied"] = asdict(plan)
+    elif processes.leads:
+        if settings.epochs:
             log.info("--epochs has no effect: this recipe fits the head in one go.")
         fit_head(model, data, device, checkpoint)
-    if not team.leads:
-        return None
-    return publish(Trained(start, data, model, run, history, healthy), device, out)
+    return _finish(initial, data, model, device, run, history) if processes.leads else None
+
+
+def held_out_answers(
+    manifest: Manifest, data: TrainingSet, readings: Readings, seen: set[str]
+) -> Answers:
+    """For the part that is scored, marked where the model, or its parent, has met the eye."""
+    scored, judge = (
+        data.indices(data.scored_part),
+        Judge(manifest.task, manifest.trust, manifest.gate),
+    )
+    met = (data.parts != data.scored_part) | np.isin(data.store.checksums, list(seen))
+    samples, groups = [data.samples[index] for index in scored], data.groups[scored]
+    verdicts = judge.verdicts(readings)
+    return Answers(
+        judge,
+        samples,
+        data.labels.where(scored),
+        verdicts,
+        groups,
+        np.isin(groups, data.groups[met]),
+    )
+
+
+def _finish(
+    initial: InitialModel,
+    data: TrainingSet,
+    model: Classifier,
+    device: Device,
+    run: Json,
+    history: list[Epoch],
+) -> Trained:
+    settings, framing = initial.settings, initial.framing
+    reader = choose_graph(model, data, device, int8=settings.int8)
+    aims = Aims(settings.error_rate, settings.sensitivity, settings.refer_for)
+    checksums = np.array(data.store.checksums)
+    split = {part: checksums[data.indices(part)].tolist() for part in PARTS}
+    others = initial.seen.union(data.ungradable.checksums if data.ungradable else ())
+    learned = initial.parent.manifest.trained_on if initial.parent else set()
+    split["inherited"] = sorted(others.difference(split["train"], set(split["val"]) - learned))
+    bundled = initial.parent and initial.parent.folder == STARTER
+    manifest = Manifest(
+        data.task,
+        {**initial.architecture, "parameters": sum(w.numel() for w in model.parameters())},
+        Preprocessing(
+            crop=framing.crop,
+            size=framing.size,
+            decoded_side=framing.decoded_side,
+            mean=model.mean,
+            std=model.std,
+        ),
+        reader.graph.record,
+        initial.gate,
+        recipe=run
+        | {"from_model": "starter" if bundled else None},  # a path can name a clinic or a person
+        history=history,
+        split=split,
+        trust=fit_trust(reader, data, initial.gate, aims),
+    )
+    readings = reader.stored(data.indices(data.scored_part))
+    return Trained(manifest.named(), reader.graph.content, model.network.state_dict(), readings)

@@ -8,17 +8,19 @@ from concurrent.futures import Executor
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 from PIL import Image
+from pydantic import Field, TypeAdapter, ValidationError
 
-from swinecat.errors import UnreadableImageError
-from swinecat.images.decode import MAX_PIXELS
+from swinecat.api.model import Model
+from swinecat.common.errors import UnreadableImageError
+from swinecat.decision.prediction import Prediction
+from swinecat.folder.layout import STARTER
+from swinecat.folder.manifest import read_manifest
+from swinecat.images.decode import MAX_PIXELS, opened
 from swinecat.inference.formats import write_csv
-from swinecat.inference.heat import heat_map
-from swinecat.inference.manifest import STARTER, read_manifest
-from swinecat.inference.model import Model
-from swinecat.inference.prediction import Prediction
+from swinecat.inference.heat import heat_map, picture_for
 from swinecat.web.limits import Limits
 from swinecat.web.uploads import BODY, read_uploads
 
@@ -29,6 +31,9 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"description": "Too many bytes or files."},
     503: {"description": "The queue is full. Try again after the seconds in Retry-After."},
 }
+_ANSWERS = TypeAdapter(Annotated[list[Prediction], Field(fail_fast=True)])
+_LIST = {"type": "array", "items": {"$ref": "#/components/schemas/Prediction"}}
+_LIST_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": _LIST}}}}
 
 
 def routes(model: Model, pool: Executor, limits: Limits) -> APIRouter:
@@ -61,43 +66,60 @@ def routes(model: Model, pool: Executor, limits: Limits) -> APIRouter:
 
         def job(name: str, content: bytes) -> dict[str, Any]:
             try:
-                framed, outputs = model.look(content)
-                photograph = framed.photograph(size * 3 // 4)
+                with opened(content) as source:
+                    sight = model.look(source)
+                    photograph = picture_for(source, sight, size * 3 // 4)
             except UnreadableImageError as error:
                 return model.failure(name, error).as_json()
             photograph.thumbnail((size, size))
-            fields = model.conclude(name, framed, outputs[0]).as_json()
+            fields = model.conclude(name, sight).as_json()
             if heat:
-                found = heat_map(model, framed, outputs, None, photograph)
-                fields |= {"finding": found.finding, "heat_map": _url(found.colours(), "png")}
+                found = heat_map(model, sight, None, photograph)
+                layer = found.colours() if found.stands_out else None
+                fields |= {
+                    "finding": found.finding,
+                    "heat_map": _url(layer, "png") if layer else None,
+                }
             return fields | {"picture": _url(photograph, "jpeg")}
 
         return await each_upload(request, job)
 
-    @api.post("/csv", response_class=Response)
-    def csv(answers: list[Prediction]) -> Response:
+    @api.post("/csv", response_class=Response, responses=_REFUSALS, openapi_extra=_LIST_BODY)
+    async def csv(
+        request: Request,
+        excel: Annotated[bool, Query(description="Mark it as UTF-8, as Excel needs.")] = False,
+    ) -> Response:
         """Turns a JSON list of answers into the CSV that `swinecat predict` writes."""
-        text = io.StringIO()
-        write_csv(answers, model.classes, text)
-        return Response(text.getvalue().encode(errors="backslashreplace"), media_type="text/csv")
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.csv_bytes:
+                raise HTTPException(
+                    413, f"A list holds up to {limits.csv_bytes >> 20} MB. Send it in parts."
+                )
+
+        def job() -> bytes:
+            answers, text = _ANSWERS.validate_json(body), io.StringIO()
+            write_csv(answers, model.task, text)
+            return text.getvalue().encode("utf-8-sig" if excel else "utf-8", "backslashreplace")
+
+        try:
+            return Response(await asyncio.wrap_future(pool.submit(job)), media_type="text/csv")
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = "".join(f"[{str(step)[:40]!a}]" for step in first["loc"])
+            raise HTTPException(
+                422, f"Send a JSON list of answers. {where}: {first['msg']}"
+            ) from None
 
     @api.get("/model", name="model")
     async def describe() -> dict[str, Any]:
         """The model's classes, settings and held-out scores, and this server's limits."""
-        manifest, trust = model.manifest, model.trust
-        return {
-            "model": model.name,
-            "classes": model.classes,
-            "healthy": [model.classes[index] for index in trust.healthy],
-            "image_size": model.image_size,
-            "parameters": manifest.architecture["parameters"],
-            "training_images": len(manifest.split.get("train", ())),
-            "error_rate": trust.error_rate,
-            "sensitivity": trust.sensitivity,
-            "scores": next(iter(manifest.metrics.values()), None),
-            "starter": manifest.graph == starter,
+        own = {
+            "starter": model.manifest.graph == starter,
             "limits": asdict(limits) | {"pixels": MAX_PIXELS},
         }
+        return model.as_json() | own
 
     @api.get("/health")
     async def health() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The application, and running it."""
 
 import logging
+import mimetypes
 import secrets
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +13,12 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-from swinecat import EXAMPLE, __version__
-from swinecat.errors import SwinecatError
+from swinecat.api.model import Model
+from swinecat.common.errors import SwinecatError
+from swinecat.common.progress import log
+from swinecat.common.version import __version__
+from swinecat.folder.layout import EXAMPLE
 from swinecat.images.decode import MAX_PIXELS
-from swinecat.inference.model import Model
-from swinecat.progress import log
 from swinecat.web.admission import Admission
 from swinecat.web.api import routes
 from swinecat.web.guard import Guard, is_loopback
@@ -27,6 +29,10 @@ _STATIC = Path(__file__).parent / "static"
 
 def create_app(model: Model, token: str | None = None, limits: Limits | None = None) -> FastAPI:
     limits = limits or Limits()
+    # Windows takes types from its registry, where another program may have made these plain text.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("image/svg+xml", ".svg")
     app = FastAPI(
         title="swinecat",
         version=__version__,

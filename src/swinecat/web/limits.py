@@ -9,6 +9,7 @@ class Limits:
 
     files: int = 500
     request_bytes: int = 256 * 2**20
+    csv_bytes: int = 32 * 2**20  # about 25,000 answers
     waiting_requests: int = 128
     waiting_bytes: int = 1024 * 2**20
     silent_seconds: float = 30  # in the middle of an upload

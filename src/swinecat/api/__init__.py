@@ -1,0 +1,1 @@
+"""One module for each workflow. The command line and the page only call these."""

@@ -1,0 +1,1 @@
+"""From any table or folder to samples."""

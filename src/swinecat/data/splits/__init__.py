@@ -1,0 +1,1 @@
+"""Dealing images into training, validation and test parts."""

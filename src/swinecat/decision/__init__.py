@@ -1,0 +1,1 @@
+"""From a network's outputs to a status, a referral and a patient's result."""

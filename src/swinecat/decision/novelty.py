@@ -1,0 +1,28 @@
+"""How unlike a model's familiar photographs a new one is, in the network's own features."""
+
+import numpy as np
+
+from swinecat.folder.trust import Familiar
+
+
+class Novelty:
+    """A Mahalanobis distance to the nearest centre, with one spread for the minor directions."""
+
+    def __init__(self, familiar: Familiar) -> None:
+        self._axes, self._centres = np.array(familiar["axes"]), np.array(familiar["centres"])
+        self._reaches, self._spreads = np.array(familiar["reaches"]), np.array(familiar["spreads"])
+
+    def distances(self, features: np.ndarray) -> np.ndarray:
+        """images x centres."""
+        found = np.empty((len(features), len(self._centres)))
+        for start in range(0, len(features), 256):
+            gaps = features[start : start + 256, None] - self._centres
+            along = (gaps @ self._axes) ** 2
+            across = ((gaps**2).sum(axis=-1) - along.sum(axis=-1)).clip(min=0)
+            squares = along @ self._spreads[:-1] ** -2.0 + across / self._spreads[-1] ** 2
+            found[start : start + 256] = np.sqrt(squares / features.shape[1])
+        return found
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """Above 1 is unfamiliar."""
+        return (self.distances(features) / self._reaches).min(axis=1)

@@ -1,0 +1,1 @@
+"""Fitting what a model decides by: calibration, thresholds, and what is familiar."""

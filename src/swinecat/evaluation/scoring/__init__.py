@@ -1,0 +1,1 @@
+"""From answers and labels to scores, with their intervals."""

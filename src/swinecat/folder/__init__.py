@@ -1,0 +1,1 @@
+"""The model folder: `model.json`, its versions and their migrations."""

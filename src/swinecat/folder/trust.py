@@ -1,0 +1,53 @@
+"""What was fitted to labelled images after training. docs/model-folder.md describes each field."""
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+Matrix = list[list[float]]
+
+
+class Familiar(TypedDict):
+    """Where the features of familiar photographs lie. It holds only means over many images."""
+
+    axes: Matrix  # features x directions, of unit length
+    spreads: list[float]  # along each direction, and last across all the others
+    centres: Matrix
+    reaches: list[float]  # the distance from each centre that is still familiar
+
+
+class HeldOut(TypedDict):
+    """Nameless answers and their labels, from which the thresholds can be set anew."""
+
+    logits: Matrix  # calibrated
+    present: list[list[int | None]]
+    grades: list[list[int | None]]
+    other: list[int]
+    source: list[int]
+    weight: list[float]
+    eligible: list[int]  # whether nothing but its doubt keeps the answer from being `ok`
+
+
+@dataclass(frozen=True)
+class Trust:
+    """With the defaults nothing was fitted, and every answer is `ok`."""
+
+    temperature: float = 1.0
+    offsets: list[float] | None = None
+    adjustment: Matrix | None = None
+    thresholds: list[float] | None = None
+
+    limits: dict[str, float] = field(default_factory=dict)
+    gate_offset: float = 0.0
+    familiar: Familiar | None = None
+    untrusted: list[str] = field(default_factory=list)
+    usual_shares: dict[str, float] = field(default_factory=dict)
+
+    error_rate: float | None = None
+    most_doubt: float | None = None
+    refer_for: list[str] = field(default_factory=list)
+    sensitivity: float | None = None
+    refer_above: float | None = None
+    refer_named: bool = True
+
+    held_out: HeldOut | None = None
+    validation: Matrix = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""From a network to ONNX and int8, and back."""

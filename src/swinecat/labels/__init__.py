@@ -1,0 +1,1 @@
+"""What a model is for, and labels that may be unknown."""

@@ -1,0 +1,1 @@
+"""Arithmetic, intervals and tests of significance, on plain arrays."""

@@ -1,0 +1,1 @@
+"""Figures, in a style that suits a paper."""

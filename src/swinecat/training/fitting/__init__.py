@@ -1,0 +1,1 @@
+"""Changing the weights: every one of them, or the last layer alone."""

@@ -1,0 +1,1 @@
+"""The images that a run learns from: decoded, split and varied."""
