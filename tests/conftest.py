@@ -1,8 +1,10 @@
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import expect, sync_playwright
 from support import TINY, class_folders, clinic_table
 
 import swinecat
@@ -92,3 +94,37 @@ def cli(capsys):
     yield run
     log.handlers, log.propagate = [], True
     log.setLevel(0)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    if not (chromium := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("needs Chromium on the PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens pages that must raise no error, and ask nothing of any other server."""
+    pages, problems = [], []
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            problems.append(message.text)
+
+    def start(url):
+        pages.append(page := browser.new_page())
+        own = (url.partition("#")[0], "data:", "blob:")
+        page.on("pageerror", problems.append)
+        page.on("console", note)
+        page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
+        page.goto(url)
+        return page
+
+    yield start
+    for page in pages:
+        page.close()
+    assert not problems

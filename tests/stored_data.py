@@ -8,7 +8,7 @@ from PIL import Image
 TINTS = {"DR": (200, 60, 30), "Healthy": (190, 150, 40), "Myopia": (130, 80, 130)}
 
 
-def format_2_tables(folder):
+def format_2_tables(folder, seed=0):
     """Writes the images, `one.csv` with a label for each, and `several.csv` with some pairs."""
     folder.mkdir(parents=True)
     rows, columns = np.ogrid[:80, :80]
@@ -18,7 +18,7 @@ def format_2_tables(folder):
         own, other = names[n % 3], names[(n + 1) % 3]
         share = n * 37 % 60  # of the other tint, so that some answers are in doubt
         tint = (np.array(TINTS[own]) * (100 - share) + np.array(TINTS[other]) * share) // 100
-        noise = np.frombuffer(hashlib.shake_128(bytes([n])).digest(400), np.uint8)
+        noise = np.frombuffer(hashlib.shake_128(bytes([seed + n])).digest(400), np.uint8)
         mottle = noise.reshape(20, 20)[rows // 4, columns // 4] % 23
         pixels = (tint + mottle[..., None]) * inside[..., None]
         name = f"{n // 2}_{('left', 'right')[n % 2]}.bmp"

@@ -1,5 +1,6 @@
 """Made-up photographs, and the marks for tests that need more than the checkout."""
 
+import csv
 from pathlib import Path
 
 import cv2
@@ -127,3 +128,16 @@ def single_label_answers(truth, predicted, classes, groups=None):
     """Answers from each image's true and predicted class numbers."""
     present, called = np.eye(len(classes))[[truth, predicted]]
     return answers_for(OneClass(tuple(classes)), 9 * called, labels_for(present), groups)
+
+
+def screening_day(folder, eyes):
+    """Files for `findings_model`. `eyes` holds each name's grade, or None for a black picture."""
+    for number, (name, grade) in enumerate(eyes.items()):
+        black = Image.new("RGB", (96, 80))
+        save(folder / name, black if grade is None else patient_eye(grade, seed=[0, number]))
+    return folder
+
+
+def csv_rows(file):
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))

@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from swinecat.api.model import Model, Predictions, load
     from swinecat.api.networks import create_model, export
     from swinecat.api.predict import predict
+    from swinecat.api.screen import screen
+    from swinecat.api.screening import Screening
     from swinecat.api.train import train
     from swinecat.decision.prediction import Prediction
+    from swinecat.screening.records import EyeGrade
 
 # Each is imported when it is first used, so that `--help` is instant.
 _HOMES = {
@@ -33,8 +36,11 @@ _HOMES = {
         "api.model": "Model Predictions load",
         "api.networks": "create_model export",
         "api.predict": "predict",
+        "api.screen": "screen",
+        "api.screening": "Screening",
         "api.train": "train",
         "decision.prediction": "Prediction",
+        "screening.records": "EyeGrade",
     }.items()
     for name in names.split()
 }
@@ -44,9 +50,11 @@ __all__ = [
     "Comparison",
     "Evaluation",
     "Evaluations",
+    "EyeGrade",
     "Model",
     "Prediction",
     "Predictions",
+    "Screening",
     "SwinecatError",
     "__version__",
     "audit",
@@ -59,6 +67,7 @@ __all__ = [
     "fetch",
     "load",
     "predict",
+    "screen",
     "train",
 ]
 

@@ -76,7 +76,7 @@ def clinic(tiny_model, tmp_path_factory):
     ]
     for name in ("labels.csv", "other.txt", "r.predictions.csv", "report.html"):
         (folder / name).write_text("\n".join(rows))
-    (folder / "map.csv").write_text("label,class")
+    (folder / "map.csv").write_text("label,class\nNormal,Healthy")
     (folder / "link.csv").symlink_to("labels.csv")
     (folder / "twin.html").hardlink_to(folder / "map.csv")
     return folder

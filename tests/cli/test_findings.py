@@ -114,7 +114,12 @@ def test_a_lone_column_is_a_grade_when_the_user_says_so(cli, findings_table, tin
     )
     options = {"images": findings_table.parent, "grade": "stage", "recipe": "quick", "int8": False}
     model = swinecat.train(
-        table, tmp_path / "model", from_model=tiny_model, refer_for="stage>=2", **options
+        table,
+        tmp_path / "model",
+        from_model=tiny_model,
+        refer_for="stage>=2",
+        sensitivity=0.85,
+        **options,
     )
     answers = model.predict([patient_eye(grade, seed=777) for grade in range(4)])
     assert [(a.label, a.grades["stage"].grade, a.refer) for a in answers] == [

@@ -67,10 +67,11 @@ def test_each_findings_figures_are_scikit_learns_on_the_images_assessed_for_it(s
 
 def test_numbers_are_banded_and_a_group_that_is_served_worse_is_named():
     random = np.random.default_rng(0)
-    ill, ages = np.arange(900) % 2, random.integers(20, 90, 900)
+    ill, ages = np.arange(450) % 2, random.integers(20, 90, 450)
     logits = random.normal(np.where(ages >= 65, 0.3, 2.5) * (ill - 0.5))
+    ill, ages, logits = (np.tile(values, 2) for values in (ill, ages, logits))  # two equal sites
     samples = [
-        Sample("", columns={"age": str(age), "site": "ab"[n % 4 // 2], "id": str(n)})
+        Sample("", columns={"age": str(age), "site": "ab"[n // 450], "id": str(n)})
         for n, age in enumerate(ages)
     ]
     task, trust = OneClass(("Healthy", "DR"), ("Healthy",)), Trust(refer_above=0.5)

@@ -87,7 +87,10 @@ def test_a_format_2_model_gives_the_answers_that_it_gave(second_data, name):
 
 def test_a_format_2_model_can_be_calibrated_and_trained_from(second_data, tmp_path):
     table = second_data / "several.csv"
-    calibrated = swinecat.calibrate(table, tmp_path / "new", SECOND / "several", refer_for="Myopia")
+    clinic = format_2_tables(tmp_path / "clinic", seed=120) / "several.csv"
+    calibrated = swinecat.calibrate(
+        clinic, tmp_path / "new", SECOND / "several", refer_for="Myopia"
+    )
     assert [
         a.refer
         for a in calibrated.predict([second_data / "0_left.bmp", second_data / "1_left.bmp"])

@@ -5,7 +5,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from scipy.special import expit, softmax
+from scipy.special import softmax
 from support import patient_eye, photograph
 
 import swinecat
@@ -103,9 +103,7 @@ def test_the_starter_can_be_trained_from():
     starter = swinecat.load()
     pixels = starter.framing.pixels(swinecat.EXAMPLE)
     restored = float_model(STARTER)(torch.tensor(pixels[None])).detach()
-    np.testing.assert_allclose(
-        restored[0].sigmoid(), expit(starter.runtime(pixels).logits), atol=0.05
-    )
+    assert np.ptp(restored[0].numpy() - starter.runtime(pixels).logits) < 0.5
 
 
 def test_an_export_has_the_findings_and_grades_that_predict_gives(findings_model, tmp_path):

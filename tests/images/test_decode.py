@@ -16,6 +16,7 @@ import swinecat
 from swinecat.common.errors import UnreadableImageError
 from swinecat.images import decode as decoding
 from swinecat.images.decode import decode, opened
+from swinecat.images.field import field_of_view
 
 CLEAN = photograph(size=(130, 101))
 PIXELS = np.asarray(CLEAN)
@@ -177,12 +178,15 @@ SURROUNDS = {
 
 
 @pytest.mark.parametrize("kind", SURROUNDS)
-@pytest.mark.parametrize(("format", "slack"), [("PNG", 0.5), ("JPEG", 2)])
-def test_what_lies_around_the_photograph_has_no_effect(kind, format, slack):
-    framing = swinecat.load().framing
-    given = framing.pixels(encoded(SURROUNDS[kind], format, quality=95))
-    gaps = np.abs(given.astype(int) - framing.pixels(retina()))
-    assert gaps.mean() < slack and (gaps > 100).mean() < 1e-3
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+def test_what_lies_around_the_photograph_is_cleared(kind, format):
+    given, clean = (
+        decode(encoded(i, format, quality=95), 448) for i in (SURROUNDS[kind], retina())
+    )
+    margin = np.array([60, 20] if kind == "page" else [6, 6] if kind == "frame" else [0, 0])
+    assert np.abs(field_of_view(given) - np.tile(margin, 2) - field_of_view(clean)).max() <= 2
+    gaps = np.abs(np.asarray(given, int) - np.asarray(clean.crop((*-margin, *given.size - margin))))
+    assert gaps.mean() < 1.5 and (gaps > 100).mean() < 1e-3
 
 
 def test_large_files_take_turns(monkeypatch):

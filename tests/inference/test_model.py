@@ -36,7 +36,12 @@ def test_one_bad_image_gives_one_error(model, tmp_path):
     (tmp_path / "cut.jpg").write_bytes(good.read_bytes()[:-300])
     with Image.open(tmp_path / "cut.jpg") as lazy:
         answers = model.predict([good, tmp_path / "cut.jpg", lazy, good])
-    assert [answer.status for answer in answers] == ["ok", "error", "error", "ok"]
+    assert [answer.label or answer.status for answer in answers] == [
+        "Myopia",
+        "error",
+        "error",
+        "Myopia",
+    ]
     assert (answers[1].label, answers[1].confidence, answers[1].probabilities) == (None,) * 3
 
 

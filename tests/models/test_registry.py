@@ -13,7 +13,7 @@ from swinecat.report.table3 import PAPER
 def test_each_architecture_has_its_listed_size_and_timms_methods(name):
     model = swinecat.create_model(name).eval()
     assert sum(weight.numel() for weight in model.parameters()) == ARCHITECTURES[name].parameters
-    images = torch.randn(1, 3, 224, 224)
+    images = torch.rand(1, 3, 224, 224)
     with torch.no_grad():
         features = model.forward_head(model.forward_features(images), pre_logits=True)
         torch.testing.assert_close(model.get_classifier()(features), model(images))

@@ -51,7 +51,7 @@ def test_the_paper_recipe_is_plain_adam_at_1e_5_on_batches_of_32(prepared, tmp_p
 
 def test_it_learns_the_classes(prepared, tmp_path):
     first, *_, last = tuner(prepared, tmp_path, replace(FAST, epochs=12, learning_rate=3e-3)).run()
-    assert first["val_accuracy"] < 1 and last["val_accuracy"] == 1 and last["val_loss"] < 0.6
+    assert last["val_accuracy"] == 1 and last["val_loss"] < min(0.6, first["val_loss"] / 2)
 
 
 def test_a_batch_in_pieces_has_the_gradient_of_the_whole(prepared, tmp_path):

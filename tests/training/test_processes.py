@@ -52,7 +52,7 @@ def test_two_processes_train_the_model_that_one_does(cli, tiny_model, photograph
     assert two.history == [pytest.approx(epoch, rel=0.02) for epoch in one.history]
     assert two.metrics["test"]["confusion"] == one.metrics["test"]["confusion"]
     start, alone, together = (
-        load_file(folder / "model.safetensors")["head.fc.weight"]
+        load_file(folder / "model.safetensors")["layers.0.blocks.0.mlp.fc1.weight"]
         for folder in (tiny_model, tmp_path / "one", tmp_path / "two")
     )
     assert abs(together - alone).mean() < 0.05 * abs(alone - start).mean()

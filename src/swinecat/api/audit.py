@@ -77,7 +77,7 @@ def audit(
     check_whole(0, 2**32, seed=seed)
     if write_split and os.path.lexists(write_split):
         raise SwinecatError("--write-split needs the name of a .csv file that does not exist yet.")
-    found = read_data(data, options, need_labels=False)
+    found = read_data(data, options, labels="optional")
     files = outputs.Outputs(found.files)
     page = files.named(report, outputs.REPORT, "--report") if report else None
     table = files.named(write_split, outputs.SPLIT, "--write-split") if write_split else None

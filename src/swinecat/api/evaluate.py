@@ -173,7 +173,8 @@ def _scored(
     scores["unreadable"] = [Omitted(image=name, reason=why) for name, why in trial.unreadable]
     scores["passed_over"] = [Omitted(image=name, reason=why) for name, why in trial.passed_over]
     scores["cautions"] += [
-        f"{name} ({count(images, 'image')}) is a class that the model lacks. It counts only as a reason to refer."
+        f"{name} ({count(images, 'image')}) is a class that the model lacks. "
+        "It counts only as a reason to refer."
         for name, images in trial.unknown_classes.items()
     ][:5]
 

@@ -46,7 +46,7 @@ def run_experiment(
     leave_out: str | None,
     overwrite: bool,
 ) -> tuple[Experiment, list[Omission]] | None:
-    """Train each entrant for each seed and split, and write the report. It returns the unreadable too."""
+    """Train each entrant for each seed and split, and report. The unreadable come back too."""
     column = leave_out and _column(data, leave_out)
     protocol = Protocol(entrants[0].split, entrants[0].seed, folds, column)
     Device(entrants[0].device)
@@ -87,7 +87,8 @@ def run_experiment(
             is_papers=protocol.name == "random" and edid.is_papers_set(labels),
             left_out=column,
             study=tuple(study.tables(first)),
-            methods=f"{some((e.name for e in finished), 20)} were each trained {count(seeds * len(study.splits), 'time')}. "
+            methods=f"{some((e.name for e in finished), 20)} were each trained "
+            f"{count(seeds * len(study.splits), 'time')}. "
             f"The first run is described here, and in the cohort. {methods(example)}",
         )
         write_comparison(out, experiment)
@@ -106,7 +107,7 @@ def _column(data: Dataset, name: str) -> str:
 
 
 def _checked(entrants: list[Settings], folders: list[Path]) -> list[InitialModel]:
-    """A model whose runs have begun keeps its recipe as it stood, so that its seeds can be pooled."""
+    """A model whose runs have begun keeps its recipe, so that its seeds can be pooled."""
     recipe, problems, initials = Choice.of(entrants[0].recipe).name, [], []
     begun = [run for run in map(earlier_run, folders) if run and run["recipe"] == recipe]
     format_ = min((run["begun_in"] for run in begun), default=3)

@@ -120,7 +120,7 @@ class Model(Predictor):
         return np.array(rows, np.float32) if rows else np.zeros((0, 0), np.float32)
 
     def to_torch(self) -> "nn.Module":
-        """The network, from `framing.pixels` in a batch to uncalibrated logits for `manifest.outputs`."""
+        """The network: a batch of `framing.pixels` to raw logits for `manifest.outputs`."""
         require_training()
         from swinecat.graphs.weights import load_classifier
 
@@ -248,4 +248,4 @@ def _listed(images: Any) -> Any:
         return images
     from swinecat.data.readers.dataset import read_data
 
-    return read_data(images, need_labels=False).paths
+    return read_data(images, labels="ignored").paths

@@ -86,7 +86,8 @@ class PredictionJob:
             self._samples = identify(data.samples)
             if not any(sample.patient for sample in self._samples):
                 raise SwinecatError(
-                    "--by-patient needs a table with a patient column, DICOM files, or names such as 10_left.jpg."
+                    "--by-patient needs a table with a patient column, DICOM files, "
+                    "or names such as 10_left.jpg."
                 )
         suffix = self._output.suffix[1:].lower() if self._output else ""
         self._write = WRITERS.get(format or suffix, WRITERS["table"])

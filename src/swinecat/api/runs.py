@@ -1,4 +1,4 @@
-"""What `train` and `compare` share: readying the data, and one run from its start to its folders."""
+"""What `train` and `compare` share: readying the data, and one run from start to end."""
 
 import itertools
 import zipfile

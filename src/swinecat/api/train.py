@@ -44,7 +44,7 @@ def train(
     overwrite: bool = False,
     **options: Unpack[DataOptions],
 ) -> Model:
-    """Train a model into the folder `out`, and score it on held-out images. Needs the `train` extra.
+    """Train a model into the folder `out`, and score it. Needs the `train` extra.
 
     None is the default or, with `resume`, what the earlier run had. docs/training.md has more.
 

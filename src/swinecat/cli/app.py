@@ -17,6 +17,7 @@ from swinecat.cli import (
     fetch,
     models,
     predict,
+    screen,
     serve,
     train,
 )
@@ -36,6 +37,7 @@ app = typer.Typer(
 )
 for command in (
     predict.predict,
+    screen.screen,
     explain.explain,
     serve.serve,
     train.train,

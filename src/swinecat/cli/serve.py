@@ -1,5 +1,6 @@
 """`swinecat serve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -11,6 +12,9 @@ from swinecat.common.errors import require_web
 
 def serve(
     model: o.ModelFolder = None,
+    screening: Annotated[
+        Path | None, o.text("Open this folder of `swinecat screen` for graders.", metavar="DIR")
+    ] = None,
     host: Annotated[
         str, Option(metavar="H", help="Any address but loopback needs a token.")
     ] = "127.0.0.1",
@@ -31,4 +35,5 @@ def serve(
     loaded = swinecat.load(
         model, device=device, error_rate=error_rate, sensitivity=sensitivity, refer_for=refer_for
     )
-    app.serve(loaded, host, port, token)
+    record = swinecat.Screening(screening, loaded) if screening else None
+    app.serve(loaded, host, port, token, record)

@@ -45,7 +45,8 @@ class Kind(NamedTuple):
 
 ANSWERS = Kind(
     (),
-    rb"image,status,label,|status {5}label|patient,refer,status,|\[\s*(\]|\{\"image\": .*\"status\")",
+    rb"image,status,label,|status {5}label|patient,refer,status,|"
+    rb"\[\s*(\]|\{\"image\": .*\"status\")",
 )
 PREDICTIONS = Kind((".csv",), rb"image,truth,predicted,")
 SPLIT = Kind((".csv",), rb"image,.*patient,split\b")

@@ -28,11 +28,20 @@ class Patient:
         key: What tells people apart.
         id: As it was given.
         origin: `table`, `row`, `dicom` or `name`.
+        issuer: Who gave the id, where a DICOM header says.
     """
 
     key: str
     id: str = field(compare=False)
     origin: str = field(compare=False)
+    issuer: str = field(default="", compare=False)
+
+    @property
+    def lasting_key(self) -> str:
+        """A DICOM patient's `key` is a number that holds for one run alone."""
+        if self.origin != "dicom":
+            return self.key
+        return f"{self.id}\n{self.issuer}" if self.issuer else self.id.casefold()
 
     @property
     def shown(self) -> str:

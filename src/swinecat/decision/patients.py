@@ -75,7 +75,7 @@ def urgent_rule(task: Task, terms: Sequence[str] = ()) -> Rule | None:
     if not terms:
         index = match_grade("dr_grade", [grade.name for grade in task.grades])
         graded = [] if index is None else [task.grades[index]]
-        terms = [f"{g.name}>={_SEVERE}" for g in graded if (g.lowest, g.highest) == (0, 4)]
+        terms = [f"{g.name}>={_SEVERE}" for g in graded if g.lowest == 0 and g.highest in (3, 4)]
         terms += sorted(match(_THREATS, task.classes))
     return Rule.parse(task, terms, "--urgent-for") if terms else None
 

@@ -16,7 +16,7 @@ _OPSET = 20  # the first with GELU as one operator
 def to_onnx(
     module: nn.Module, size: int, names: Sequence[str], *, any_size: bool = False
 ) -> onnx.ModelProto:
-    """The graph from `pixels` to the outputs in `names`, for any batch size. `module` is on the CPU."""
+    """From `pixels` to the outputs in `names`, for any batch size. `module` is on the CPU."""
     axes = {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"}
     # The tracer takes a length of 1 for a constant, so every stage must have several windows.
     shape = (2, 482, 514, 3) if any_size else (2, size, size, 3)

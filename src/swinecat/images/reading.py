@@ -13,6 +13,8 @@ from swinecat.images import archives
 def read_file(path: str | os.PathLike[str], most: int | None = None) -> bytes:
     """The whole file, or its first `most` bytes."""
     if inside := archives.entry(os.fspath(path)):
+        if most is None and archives.is_archive_name(inside[1].filename):
+            archives.entry_names(os.fspath(path))  # its own fault is the better reason
         return archives.read_entry(*inside, most)
     file = Path(path)
     try:
@@ -56,6 +58,11 @@ def file_state(path: str) -> str | None:
         return None
     times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
     return f"{status.st_ino} {status.st_size} {times}{path[len(outer) :]}"
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """Links are not followed, since a link's own name may say whose eye it is."""
+    return os.path.abspath(path)  # noqa: PTH100
 
 
 def checksum(content: bytes) -> str:

@@ -46,7 +46,7 @@ def class_figures(tally: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def headline(tally: np.ndarray) -> dict[str, np.ndarray]:
-    """The seven metrics. A mean is over the classes that are present, and whose figure is defined."""
+    """The seven metrics. A mean is over the classes present whose figure is defined."""
     actual, figures = tally[..., 1, :-1], class_figures(tally)
     metrics = {"accuracy": ratio(tally[..., 0, -1], tally[..., 1, -1])}
     for name in ("precision", "recall", "f1"):

@@ -65,7 +65,7 @@ class Bootstrap:
         return float(own.sum() ** 2 / (own @ own)) if own.size else 0
 
     def auroc(self, positive: np.ndarray, scores: np.ndarray, fewest: int = 0) -> Figure:
-        """With under `fewest` on either side there is no interval: a handful shows no real spread."""
+        """With under `fewest` on either side there is no interval: a handful shows no spread."""
         known = ~np.isnan(positive.astype(float))
         cells, size = score_cells(positive[known] == 1, scores[known])
         area = plain(auroc_of_counts(np.bincount(cells, self._weights[known], size)))

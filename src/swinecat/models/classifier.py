@@ -36,7 +36,7 @@ class Classifier(nn.Module):
         return pixels.permute(0, 3, 1, 2).float() * self.scale + self.offset
 
     def outputs(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        """The logits, the features, and for our Swins the logits at each place, whose mean they are."""
+        """Logits, features, and for our Swins each place's logits, whose mean the first are."""
         last = self.network.forward_features(self.normalise(pixels))
         if not self.has_maps:
             features = self.network.forward_head(last, pre_logits=True)

@@ -43,7 +43,8 @@ def judge(match: Match) -> Verdict:
     if match.likeness < 0.2:
         return Verdict.DIFFERENT
     # Dust on the lens is all that a hazy eye shows. It stays put, where an eye moves between shots.
-    if match.travel < 2.5:
+    # A faint match gets more room, since two fields are seldom cropped quite alike.
+    if match.travel < (2.5 if match.likeness >= 0.4 else 4.5):
         return Verdict.CAMERA_MARKS
     if match.likeness >= 0.5 and match.inliers >= 15:
         return Verdict.LIKELY

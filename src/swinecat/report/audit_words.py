@@ -32,7 +32,8 @@ def faults(findings: AuditFindings) -> list[Fault]:
         add(
             f"{sum(len(group['images']) for group in groups):,} images repeat an eye, in "
             f"{count(len(groups), 'group')}: {kinds['identical']:,} of identical files, "
-            f"{kinds['copies']:,} of altered copies, {kinds['same eye']:,} of separate photographs.",
+            f"{kinds['copies']:,} of altered copies, "
+            f"{kinds['same eye']:,} of separate photographs.",
             "Keep each eye on one side of a split, as `train` does by itself.",
         )
     if conflicts := findings["conflicting_groups"]:
@@ -71,7 +72,8 @@ def faults(findings: AuditFindings) -> list[Fault]:
         )
     if suspects := findings.get("suspect_labels"):
         add(
-            f"{count(len(suspects), 'label')} may be wrong, first {some((s['image'] for s in suspects), 3)}.",
+            f"{count(len(suspects), 'label')} may be wrong, "
+            f"first {some((s['image'] for s in suspects), 3)}.",
             "Have them graded again, from the top of the list down, until few are wrong.",
         )
     return lines

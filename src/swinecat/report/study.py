@@ -99,8 +99,8 @@ def statistics_and_software() -> str:
     )
     return (
         f"95% intervals came from {RESAMPLES:,} bootstrap resamples of whole patients and eyes, "
-        "widened to Wilson's for a proportion where that was wider. A finding was scored only on the "
-        f"images assessed for it. The analysis used swinecat {__version__} on Python "
+        "widened to Wilson's for a proportion where that was wider. A finding was scored only "
+        f"on the images assessed for it. The analysis used swinecat {__version__} on Python "
         f"{platform.python_version()}, with {libraries}."
     )
 

@@ -110,7 +110,8 @@ class Table:
             )
 
         body = "".join(line("td", row) for row in self.rows)
-        return f"<table><caption>{html.escape(self.title)}</caption>{line('th', self.header)}{body}</table>"
+        caption = f"<caption>{html.escape(self.title)}</caption>"
+        return f"<table>{caption}{line('th', self.header)}{body}</table>"
 
     def _aligned(self, *, intervals: bool) -> list[str]:
         words = _in_full if intervals else shown

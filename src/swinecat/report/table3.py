@@ -39,7 +39,7 @@ class Table3:
         return Table("table3", "Table 3", _HEADER, self._rows(), note)
 
     def csv_rows(self) -> list[list[object]]:
-        """The cells for programs: plain fractions with intervals, and figures that the paper lacks."""
+        """For programs: plain fractions with intervals, and figures that the paper lacks."""
         kinds = ["", "_sd", "_low", "_high"] + ["_paper"] * self.with_paper
         names = [*HEADLINE, *_ADDED]
         rows: list[list[object]] = [

@@ -14,7 +14,7 @@ from swinecat.training.inputs.pixel_store import PixelStore
 
 
 class Device:
-    """By default a CUDA GPU, else Apple's MPS, else the CPU; with bfloat16 where the hardware has it."""
+    """By default a CUDA GPU, else Apple's MPS, else the CPU; in bfloat16 where it has that."""
 
     def __init__(self, name: str | None = None) -> None:
         # Processes can't share tensors on MPS.

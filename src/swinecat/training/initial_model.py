@@ -104,7 +104,7 @@ class InitialModel:
 
     @property
     def gate(self) -> list[str]:
-        """A gate is learned where the recipe spoils pictures, and is kept while the trunk is frozen."""
+        """A gate is learned where the recipe spoils pictures, and kept with a frozen trunk."""
         if plan := self.recipe.fine_tuning:
             return list(GATE) if plan.spoiled and plan.augmented else []
         return self.parent.manifest.gate if self.parent else []

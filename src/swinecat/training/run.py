@@ -57,7 +57,7 @@ def describe(initial: InitialModel, data: TrainingSet) -> Json:
 def run_training(
     initial: InitialModel, data: TrainingSet, out: Path, *, going_on: bool
 ) -> Trained | None:
-    """Train, with checkpoints in `out`. Under torchrun, only the leading process gets the result."""
+    """Train, with checkpoints in `out`. Under torchrun, only the first process gets the result."""
     processes, run = Processes(), describe(initial, data)
     checkpoint, device = Checkpoint(out, run), Device(initial.settings.device)
     processes.meet()  # all must have looked at the folder before it changes

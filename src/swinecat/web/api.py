@@ -78,9 +78,9 @@ def routes(model: Model, pool: Executor, limits: Limits) -> APIRouter:
                 layer = found.colours() if found.stands_out else None
                 fields |= {
                     "finding": found.finding,
-                    "heat_map": _url(layer, "png") if layer else None,
+                    "heat_map": data_url(layer, "png") if layer else None,
                 }
-            return fields | {"picture": _url(photograph, "jpeg")}
+            return fields | {"picture": data_url(photograph, "jpeg")}
 
         return await each_upload(request, job)
 
@@ -100,6 +100,10 @@ def routes(model: Model, pool: Executor, limits: Limits) -> APIRouter:
 
         def job() -> bytes:
             answers, text = _ANSWERS.validate_json(body), io.StringIO()
+            if any(answer.model not in (None, model.name) for answer in answers):
+                raise HTTPException(
+                    409, "These answers are from another model. Read the files again."
+                )
             write_csv(answers, model.task, text)
             return text.getvalue().encode("utf-8-sig" if excel else "utf-8", "backslashreplace")
 
@@ -129,7 +133,7 @@ def routes(model: Model, pool: Executor, limits: Limits) -> APIRouter:
     return api
 
 
-def _url(image: Image.Image, format: str) -> str:
+def data_url(image: Image.Image, format: str) -> str:
     buffer = io.BytesIO()
     image.info.clear()  # a comment in the file may name the patient
     image.save(buffer, format, quality=90, compress_level=1)

@@ -40,7 +40,7 @@ def test_one_eyes_label_is_never_given_to_the_other(tmp_path):
 
 
 def test_a_map_renames_merges_and_drops_labels(tmp_path):
-    options = dict(label_map=str(tmp_path / "map.csv"))
+    options = {"label_map": str(tmp_path / "map.csv")}
     (tmp_path / "map.csv").write_text("Our classes\nClass;Label\nHealthy;Normal\n;dust\nOther;*")
     samples = read_samples(table(tmp_path, HEADERS[0]), options)
     assert [sample.labels for sample in samples] == [("Healthy",), ("Other",), ("Other",)]

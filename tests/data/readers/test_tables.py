@@ -149,7 +149,7 @@ def test_reused_names_keep_to_their_own_side(tmp_path):
     table = table.rename(table.with_name("labels.csv"))
     with pytest.raises(SwinecatError, match=r"could be .* --images"):
         read_samples(table)
-    chosen = read_samples(table, dict(images=str(tmp_path / "Images/Training")))
+    chosen = read_samples(table, {"images": str(tmp_path / "Images/Training")})
     assert chosen[0].path == str(tmp_path / "Images/Training/1.jpg")
 
 

@@ -78,11 +78,14 @@ def header_score(row: list[str], options: DataOptions) -> int:
     )
 
 
-def assign(header: list[str], body: list[list[str]], options: DataOptions) -> Columns:
+def assign(
+    header: list[str], body: list[list[str]], options: DataOptions, *, labels: bool = True
+) -> Columns:
+    """Without `labels`, only the columns that say whose eye a photograph shows get a role."""
     roles: dict[str, int] = {}
     findings = _listed(header, options, "findings")
     grades = _listed(header, options, "grade")
-    for role in _HEADERS:
+    for role in _HEADERS if labels else ("image", "patient", "eye", "visit"):
         hits = [i for i in candidates(header, role, options) if i not in findings]
         if role == "image" and not _named(options, role):
             hits = _image_columns(header, body, hits)
@@ -92,6 +95,8 @@ def assign(header: list[str], body: list[list[str]], options: DataOptions) -> Co
             _give(roles, role, hits, header, options)
     if "image" not in roles:
         raise missing_column("image", header)
+    if not labels:
+        return Columns(roles, [], [])
 
     free = [i for i, name in enumerate(header) if name and i not in (*roles.values(), *grades)]
     scales = [i for i in free if i not in findings and _GRADE.fullmatch(spelling(header[i]))]

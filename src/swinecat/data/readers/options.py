@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from swinecat.common.errors import SwinecatError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", *WORKBOOKS)
+
+Labelling = Literal["needed", "optional", "ignored"]
 
 
 class DataOptions(TypedDict, total=False):

@@ -24,7 +24,7 @@ def read_photographs(given: Any, options: DataOptions) -> Dataset:
         if path is None or (path.lower().endswith(TABLES) and os.path.isfile(path)):
             from swinecat.data.readers.dataset import read_data
 
-            table = read_data(item, options, need_labels=False)
+            table = read_data(item, options, labels="ignored")
             samples += table.samples
             passed_over += table.passed_over
             tables += table.tables

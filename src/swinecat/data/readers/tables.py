@@ -13,7 +13,7 @@ from swinecat.data.readers.cells import is_blank, label_names, whole_number, yes
 from swinecat.data.readers.columns import Columns, assign, candidates, missing_column
 from swinecat.data.readers.header import Table
 from swinecat.data.readers.locate import locate
-from swinecat.data.readers.options import DataOptions
+from swinecat.data.readers.options import DataOptions, Labelling
 from swinecat.data.readers.people import patient_in_cell
 from swinecat.data.samples import Dataset, Patient, Sample, part_named
 from swinecat.data.sources.odir import part_keywords
@@ -25,7 +25,7 @@ _TOTAL = re.compile(r"(grand |sub)?total:?|sum", re.IGNORECASE)
 _EYE_LABEL = re.compile(".*(grade|level|label|diagnosis|keywords)")
 
 
-def read_table(table: Table, path: Path | None, options: DataOptions, need_labels: bool) -> Dataset:
+def read_table(table: Table, path: Path | None, options: DataOptions, labels: Labelling) -> Dataset:
     """`path` is the table's file, if it has one."""
     title = path.name if path else "the DataFrame"
     if paired := both_eyes.has_both_eyes(table.header, options):
@@ -35,9 +35,9 @@ def read_table(table: Table, path: Path | None, options: DataOptions, need_label
         eyes = _eyes(table, options)
         table = Table(both_eyes.one_eye_header(table.header), both_eyes.own_eye_rows(*table, eyes))
     header = table.header
-    columns = assign(header, [row for _, row in table.body], options)
+    columns = assign(header, [row for _, row in table.body], options, labels=labels != "ignored")
     labelling = [*columns.findings, *columns.grades, *_index(columns, "label")]
-    if not labelling and need_labels:
+    if not labelling and labels == "needed":
         raise missing_column("label", header)
     if paired and (lone := [header[i] for i in labelling if both_eyes.names_a_side(header[i])]):
         raise SwinecatError(f"{title} has {lone[0]!r}, but none for the other eye. Add it.")
@@ -157,6 +157,10 @@ def _weight(chance: str, where: str) -> float:
     )
 
 
+def _whose(sample: Sample) -> tuple[object, ...]:
+    return sample.patient, sample.eye, sample.part
+
+
 def _merge_repeats(samples: list[Sample]) -> list[Sample]:
     """An image on several rows counts once, with the labels of them all."""
     merged: dict[str, Sample] = {}
@@ -169,10 +173,10 @@ def _merge_repeats(samples: list[Sample]) -> list[Sample]:
         absent = tuple(dict.fromkeys(first.absent + sample.absent))
         grades = first.grades | sample.grades
         agree = grades == sample.grades | first.grades and set(labels).isdisjoint(absent)
-        if (first.patient, first.part) != (sample.patient, sample.part) or not agree:
+        if _whose(first) != _whose(sample) or not agree:
             raise SwinecatError(
-                f"{sample.path} is on several rows, which differ in patient, split, a finding or "
-                "a grade. Keep one."
+                f"{sample.path} is on several rows, which differ in patient, eye, split, a finding "
+                "or a grade. Keep one."
             )
         merged[key] = replace(first, labels=labels, absent=absent, grades=grades)
     if repeats := len(samples) - len(merged):

@@ -31,8 +31,9 @@ def check_sample(answers: Answers) -> None:
     kinds += len(np.unique(np.nan_to_num(answers.labels.grades, nan=-1), axis=0)) - 1
     if len(truth) < _FEWEST or kinds < 2 or len(set(answers.groups)) < 5:
         raise SwinecatError(
-            f"Calibration needs {_FEWEST} images, of two classes or more and of five patients, that "
-            f"the model was not trained on; there are {len(truth)}. A hundred or more is better."
+            f"Calibration needs {_FEWEST} images, of two classes or more and of five patients, "
+            f"that the model was not trained on; there are {len(truth)}. "
+            "A hundred or more is better."
         )
     wrong, rule = (
         answers.bootstrap.share(answers.contradicted == 1, answers.contradicted >= 0),
@@ -50,16 +51,17 @@ def check_sample(answers: Answers) -> None:
         )
     if rule.decides and (ill := int((truth == 1).sum())) < _FEWEST_EACH:
         raise SwinecatError(
-            f"Only {ill} of these images are to be referred for {rule}, and no threshold can be set "
-            "from so few. Add some, or name what you screen for with --refer-for."
+            f"Only {ill} of these images are to be referred for {rule}, and no threshold can be "
+            "set from so few. Add some, or name what you screen for with --refer-for."
         )
 
 
 def what_to_expect(scores: Summary, adapted: Adapted, before: Answers, old: Trust) -> list[str]:
     """Notes on the cross-validated scores. `before` holds the old model's answers."""
+    fate = "refitted, for a gain" if adapted.refitted else "kept, since refitting showed no gain"
     notes = [
-        f"The last layer was {'refitted, since that gained' if adapted.refitted else 'kept, since refitting showed no gain'} "
-        "in cross-validation. These scores hold for patients like the ones given, if those are a fair sample."
+        f"The last layer was {fate} in cross-validation. These scores hold for patients like the "
+        "ones given, if those are a fair sample."
     ]
     if not (referral := scores["screening"].get("images")):
         return notes
@@ -67,7 +69,8 @@ def what_to_expect(scores: Summary, adapted: Adapted, before: Answers, old: Trus
     if referral["specificity"] is None:
         return [
             *notes,
-            f"No image is known to be free of {referral['rule']}, so the specificity is unknown. See --refer-for.",
+            f"No image is known to be free of {referral['rule']}, so the specificity is unknown. "
+            "See --refer-for.",
         ]
     if (
         referred := before.verdicts.refer
@@ -77,9 +80,8 @@ def what_to_expect(scores: Summary, adapted: Adapted, before: Answers, old: Trus
             for side in (1, 0)
         ]
         notes.append(
-            "Before, the sensitivity on these images was {:.2f}, and the specificity {:.2f}.".format(
-                *was
-            )
+            f"Before, the sensitivity on these images was {was[0]:.2f}, "
+            f"and the specificity {was[1]:.2f}."
         )
     if (own := _own_specificity(before, old)) and referral["specificity"] < own - _NOTABLE:
         notes.append(

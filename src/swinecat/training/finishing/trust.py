@@ -28,7 +28,7 @@ def fit_trust(reader: Reader, data: TrainingSet, gate: list[str], aims: Aims) ->
     fresh = val[~data.trained[val]]
     if len(fresh) < len(val):
         log.warning(
-            "The --from model was trained on %s of the validation part, which can't set thresholds.",
+            "The --from model was trained on %s of the validation part: they set no threshold.",
             count(len(val) - len(fresh), "image"),
         )
     readings, labels = reader.stored(val).where(~data.trained[val]), data.labels.where(fresh)

@@ -135,7 +135,7 @@ class FineTuner:
     def _gradient(self, indices: np.ndarray, seed: int) -> list[float]:
         """Add the gradient of a batch's mean loss. It returns what `_sums` does."""
         share = self.processes.share(len(indices))
-        # Every process must take part, so one with too few rows repeats some that count for nothing.
+        # Every process must take part, so one with too few rows repeats some, at no weight.
         rows = np.resize(share or [0], max(len(share), 2 if self.processes.size > 1 else 1))
         batch = self.batches.varied(indices[rows], seed + rows)
         counted = torch.arange(len(rows), device=self.device.name) < len(share)
@@ -153,7 +153,7 @@ class FineTuner:
     def _sums(
         self, indices: np.ndarray, batch: Batch, losses: torch.Tensor, logits: torch.Tensor
     ) -> list[float]:
-        """Over all the processes: the loss, the right answers, and the images with no label left."""
+        """Over all processes: the loss, the right answers, and the images with no label left."""
         task, own = self.data.task, slice(len(indices))
         calls = task.calls(task.probabilities(logits[own].cpu().numpy()), None)
         spoiled = batch.targets[own].isnan().all(dim=1).cpu().numpy()

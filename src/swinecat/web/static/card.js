@@ -13,6 +13,9 @@ export function fillCard(model) {
   const facts = {
     Model: `${model.model}: ${(model.parameters / 1e6).toFixed(1)} million parameters, at ${model.image_size} pixels`,
     Classes: model.classes.join(", "),
+    Grades: Object.entries(model.grades).map(([name, levels]) => `${name}, ${levels[0]} to ${levels.at(-1)}`).join("; "),
+    "Never sure of": model.untrusted.join(", "),
+    "Refers for": model.refer_for,
     "Trained on": `${model.training_images.toLocaleString()} photographs`,
     "Set to": [
       model.error_rate && `be wrong in at most ${percent(model.error_rate)} of confident answers`,

@@ -1,8 +1,13 @@
-// The files that a user drops, with those in any folder.
+// The files that a user drops or chooses, with those in any folder.
 
-const CLUTTER = /^(\.|(thumbs\.db|desktop\.ini|__macosx|dicomdir)$)/i;
+const CLUTTER = /^(\.|(thumbs\.db|desktop\.ini|__macosx|@eadir|dicomdir)$)/i;
 
-export const wanted = (file) => !CLUTTER.test(file.name);
+export const wanted = (file) => !file.name.split("/").some((part) => CLUTTER.test(part));
+
+export function chosen(files) {
+  const inFolders = [...files].filter((file) => file.webkitRelativePath).map((file) => new File([file], file.webkitRelativePath));
+  return inFolders.length ? inFolders.sort((a, b) => a.name.localeCompare(b.name)) : [...files];
+}
 
 async function within(entry) {
   if (!wanted(entry)) return [];
