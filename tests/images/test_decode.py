@@ -203,3 +203,10 @@ def test_large_files_take_turns(monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(read, [encoded(CLEAN, "PNG")] * 8))
     assert max(most) == 1
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "LA", "P"])
+def test_a_large_png_reads_as_a_tiff_of_it_does(mode):
+    picture = CLEAN.resize((1200, 900)).convert(mode)
+    png, tiff = (decode(encoded(picture, format), 200) for format in ("PNG", "TIFF"))
+    np.testing.assert_array_equal(png, tiff)

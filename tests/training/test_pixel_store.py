@@ -3,11 +3,14 @@ import tracemalloc
 from contextlib import closing
 
 import numpy as np
-from support import class_folders, photograph, save
+import pytest
+from PIL import ImageOps
+from support import class_folders, eye, photograph, save
 
 from swinecat.data.readers.dataset import read_data
 from swinecat.data.tasks import task_of
 from swinecat.images.preprocess import Framing
+from swinecat.repeats.search import Search, find_repeats
 from swinecat.training.inputs.pixel_store import PixelStore
 from swinecat.training.inputs.preparing import Protocol, prepare
 
@@ -44,8 +47,21 @@ def test_copies_of_a_file_stay_on_one_side_unless_the_split_is_random(tmp_path, 
         shutil.copy(file, file.with_stem(file.stem + " copy"))
     data = read_data(tmp_path)
     with closing(PixelStore(data.paths, Framing("centre", 32), tmp_path)) as store:
-        grouped = prepare(data, store, task_of(data), Protocol())[""]
+        grouped = prepare(data, store, task_of(data), Protocol(), find_repeats(data.paths))[""]
         assert len(set(zip(store.checksums, grouped.parts, strict=True))) == 30
         assert "leaks" not in caplog.text
-        prepare(data, store, task_of(data), Protocol("random"))
+        prepare(data, store, task_of(data), Protocol("random"), find_repeats(data.paths))
         assert "leaks" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png"])
+def test_a_search_alongside_decodes_nothing_again_and_finds_the_same(suffix, tmp_path, monkeypatch):
+    pictures = [eye(1), eye(2), eye(1).rotate(9)]
+    paths = [str(save(tmp_path / f"{n}.{suffix}", picture)) for n, picture in enumerate(pictures)]
+    monkeypatch.setenv("SWINECAT_CACHE", str(tmp_path / "alone"))
+    alone, loads, turn = find_repeats(paths), [], ImageOps.exif_transpose
+    monkeypatch.setenv("SWINECAT_CACHE", str(tmp_path / "together"))
+    monkeypatch.setattr(ImageOps, "exif_transpose", lambda i, **how: loads.append(turn(i, **how)))
+    search = Search(paths)
+    PixelStore(paths, Framing("field", 224), tmp_path, search).close()
+    assert search.result() == alone and len(set(alone.eyes())) == 2 and len(loads) == 3

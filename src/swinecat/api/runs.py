@@ -29,6 +29,7 @@ from swinecat.images.find import Omission
 from swinecat.labels.names import spelling
 from swinecat.labels.rules import Rule
 from swinecat.labels.task import Task
+from swinecat.repeats.search import Search
 from swinecat.report.model import Scored, write_report
 from swinecat.report.predictions import predictions_csv
 from swinecat.report.study import cohort_table, flow_table
@@ -43,6 +44,7 @@ from swinecat.training.run import Trained, describe, held_out_answers, run_train
 from swinecat.training.state.checkpoint import save_tensors
 from swinecat.training.state.resuming import continues
 
+_RELEASES = {1: "0.1.0", 2: "0.2.0"}  # by the format that each wrote
 _READINGS = "readings.npz"
 _TITLES = {"train": "Training", "val": "Validation", "test": "Test"}
 
@@ -85,11 +87,12 @@ def studying(
         raise SwinecatError(
             "--ungradable teaches the gate of the best recipe, and no other has one."
         )
+    # A run must go on with the split that it began with, which follows from the repeats.
+    search = Search(data.paths, as_of=_RELEASES.get(initial.begun_in))
     with ExitStack() as stack:
-        store, ungradable = (
-            stack.enter_context(closing(PixelStore(data.paths, framing, scratch))),
-            None,
-        )
+        store = PixelStore(data.paths, framing, scratch, search if Processes().leads else None)
+        stack.enter_context(closing(store))
+        ungradable = None
         if settings.ungradable:
             paths = read_photographs(settings.ungradable, {}).paths
             ungradable = stack.enter_context(closing(PixelStore(paths, framing, scratch)))
@@ -101,7 +104,7 @@ def studying(
         trained_on = frozenset(initial.parent.manifest.trained_on if initial.parent else ())
         protocol = replace(protocol, trained_on=trained_on, format_2=initial.begun_in < 3)
         with Processes().leader_first():
-            splits = prepare(data, store, task, protocol)
+            splits = prepare(data, store, task, protocol, search.result())
         splits = {name: replace(own, ungradable=ungradable) for name, own in splits.items()}
         yield Study(given, left_out + store.left_out, splits)
 

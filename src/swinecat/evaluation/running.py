@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swinecat.common.errors import NotAPhotographError, SwinecatError, UnreadableImageError
+from swinecat.common.errors import NotAPhotographError, SwinecatError
 from swinecat.common.groups import linked
-from swinecat.common.parallel import ordered_map
 from swinecat.common.progress import log, track
 from swinecat.common.text import count, some
 from swinecat.data.encoding import Encoded, encode
-from swinecat.data.samples import Dataset, Sample
+from swinecat.data.samples import Dataset
 from swinecat.decision.readings import Readings, joined
 from swinecat.evaluation.answers import Answers
 from swinecat.evaluation.scoring.screening import Unanswered
-from swinecat.images.decode import opened
+from swinecat.images.decode import Photograph
 from swinecat.images.find import Omission
 from swinecat.inference.predictor import Predictor
+from swinecat.repeats.search import Search
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,12 @@ def run_models(
         log.warning("Left out %s with no label: %s", count(len(bare), "image"), some(bare, 20))
     encoded = [_encode(replace(data, samples=wanted), model) for model in models]
 
-    def read(sample: Sample) -> _Read | UnreadableImageError:
-        try:
-            with opened(sample.path) as photograph:
-                return _Read(photograph.checksum, [m.look(photograph).readings for m in models])
-        except UnreadableImageError as error:
-            return error.with_traceback(None)
+    def read(photograph: Photograph) -> _Read:
+        return _Read(photograph.checksum, [model.look(photograph).readings for model in models])
 
-    results = list(track(ordered_map(read, wanted, models[0].workers), "Evaluating", len(wanted)))
+    # Repeats of one eye would narrow the intervals, and may be eyes that a model has met.
+    search = Search([sample.path for sample in wanted])
+    results = list(track(search.alongside(read, models[0].workers), "Evaluating", len(wanted)))
     failures = {row: error for row, error in enumerate(results) if not isinstance(error, _Read)}
     for row, error in failures.items():
         log.warning("Left out %s: %s", wanted[row].path, error)
@@ -74,7 +72,8 @@ def run_models(
 
     rows, samples = np.array(list(good)), [wanted[row] for row in good]
     checksums = np.array([found.checksum for found in good.values()])
-    groups = np.array(linked([sample.patient for sample in samples], _eyes(samples, checksums)))
+    eyes = np.array(search.result().eyes())[rows].tolist()
+    groups = np.array(linked([sample.patient for sample in samples], eyes))
     trials = []
     for index, (model, (labels, unknown)) in enumerate(zip(models, encoded, strict=True)):
         readings = joined([found.readings[index] for found in good.values()])
@@ -119,12 +118,3 @@ def _encode(data: Dataset, model: Predictor) -> Encoded:
             "Not scoring %r (%s), a class that the model lacks", name, count(images, "image")
         )
     return found
-
-
-def _eyes(samples: list[Sample], checksums: np.ndarray) -> list[int] | list[str]:
-    """Repeats of one eye would narrow the intervals, and may be eyes that the model has met."""
-    if len(set(checksums)) < 2:
-        return checksums.tolist()
-    from swinecat.repeats.search import find_repeats
-
-    return find_repeats([sample.path for sample in samples]).eyes()

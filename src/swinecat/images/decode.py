@@ -3,16 +3,17 @@
 import io
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from swinecat.common.errors import NotAPhotographError, UnreadableImageError
+from swinecat.common.parallel import ordered_map
 from swinecat.images import dicom
 from swinecat.images.kinds import is_dicom, is_image
 from swinecat.images.levels import from_array, to_rgb, to_srgb
@@ -29,6 +30,11 @@ _TOO_MANY_PIXELS = f"more than {MAX_PIXELS // 10**6} million pixels; save a smal
 # Files past either size take turns, so that memory is bounded by the largest and not by their sum.
 _LARGE_PIXELS, _LARGE_BYTES = 25_000_000, 64 * 2**20
 _ONE_LARGE_FILE = threading.RLock()
+_SMALL_PNG = 1000  # pixels across; below it, libpng saves less than its import costs
+
+# The frame that was last loaded, by its number and scale, for a second reader of one photograph.
+_Latest: TypeAlias = dict[object, Image.Image]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,21 @@ def opened(source: Source) -> Iterator[Photograph]:
         yield photograph
 
 
+def each_opened(
+    paths: Iterable[str], work: Callable[[Photograph], Result], workers: int | None = None
+) -> Iterator[Result | UnreadableImageError]:
+    """For each path in order, what `work` makes of it, or why it can't be read."""
+
+    def one(path: str) -> Result | UnreadableImageError:
+        try:
+            with opened(path) as photograph:
+                return work(photograph)
+        except UnreadableImageError as error:
+            return error.with_traceback(None)
+
+    return ordered_map(one, paths, workers)
+
+
 def decode(source: Source, short_side: int) -> Image.Image:
     """The first frame of `source`."""
     with opened(source) as photograph:
@@ -104,16 +125,17 @@ def _open(source: bytes | Image.Image | np.ndarray) -> Photograph:
         return Photograph(b"", [lambda _: from_array(source)], source.size // 3)
     if isinstance(source, Image.Image):
         return Photograph(b"", [lambda _: ImageOps.exif_transpose(source)], 0)
+    latest: _Latest = {}
     if is_dicom(source):
         data = dicom.parse(source)
         count = dicom.frame_count(data)
         _check_size(count, count * data.Rows * data.Columns)
-        frames = [partial(_dicom_frame, data, index) for index in range(count)]
+        frames = [partial(_dicom_frame, data, latest, index) for index in range(count)]
         return Photograph(source, [*frames], data.Rows * data.Columns, dicom.header(data).eye)
     image = _header(source)
     sizes = _page_sizes(image)
     _check_size(len(sizes), sum(sizes.values()))
-    pages = [partial(_page, source, page) for page in sizes]
+    pages = [partial(_page, source, latest, page) for page in sizes]
     return Photograph(source, [*pages], max(sizes.values()) * (image.format not in ("JPEG", "MPO")))
 
 
@@ -159,22 +181,29 @@ def _check_size(frames: int, pixels: int) -> None:
         raise UnreadableImageError(_TOO_MANY_PIXELS)
 
 
-def _page(content: bytes, page: int, short_side: int) -> Image.Image:
+def _page(content: bytes, latest: _Latest, page: int, short_side: int) -> Image.Image:
     image = _header(content)
     _check_size(1, image.width * image.height)
     image.seek(page)
-    if (deep := _deep_colour(image, content, page)) is not None:
-        return deep
     image.draft("RGB", (short_side, short_side))
-    ImageOps.exif_transpose(image, in_place=True)
-    return image
+    if (key := (page, image.size)) not in latest:
+        latest.clear()
+        if (found := _by_other_decoders(image, content, page)) is None:
+            ImageOps.exif_transpose(found := image, in_place=True)
+        latest[key] = found
+    return latest[key]
 
 
-def _deep_colour(image: Image.Image, content: bytes, page: int) -> Image.Image | None:
-    """Colour of over 8 bits, of which Pillow keeps the high byte: black, for a 12-bit picture."""
+def _by_other_decoders(image: Image.Image, content: bytes, page: int) -> Image.Image | None:
+    """Colour of over 8 bits, of which Pillow keeps the high byte: black, for a 12-bit picture.
+
+    Also a plain PNG, which libpng reads in three quarters of Pillow's time.
+    """
     if image.mode not in ("RGB", "RGBA", "LA"):
         return None
-    if image.format == "PNG" and ";16" in str(getattr(image, "tile", "")):
+    if image.format == "PNG" and (
+        ";16" in str(getattr(image, "tile", "")) or _is_plain(image, content)
+    ):
         import imagecodecs
 
         tags, found = Image.Exif(), from_array(imagecodecs.png_decode(content))
@@ -194,8 +223,17 @@ def _deep_colour(image: Image.Image, content: bytes, page: int) -> Image.Image |
     return found
 
 
-def _dicom_frame(data: object, index: int, short_side: int) -> Image.Image:
-    frame = dicom.frame(data, index)
-    image = _page(frame, 0, short_side) if isinstance(frame, bytes) else from_array(frame)
+def _is_plain(png: Image.Image, content: bytes) -> bool:
+    extras = (b"eXIf", b"Raw profile type", b"XML:com.adobe.xmp", b"acTL")
+    return png.width > _SMALL_PNG and not any(mark in content for mark in extras)
+
+
+def _dicom_frame(data: object, latest: _Latest, index: int, short_side: int) -> Image.Image:
+    if (image := latest.get(index)) is None:
+        if isinstance(frame := dicom.frame(data, index), bytes):
+            image = _page(frame, latest if not index else {}, 0, short_side)
+        else:
+            latest.clear()
+            image = latest[index] = from_array(frame)
     image.info["icc_profile"] = dicom.colour_profile(data) or image.info.get("icc_profile")
     return image

@@ -8,8 +8,13 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 _STEP = 2  # every second pixel is enough to find the edge
 
 
+def brightest(rgb: np.ndarray) -> np.ndarray:
+    """Each pixel's brightest channel, many times faster than `max(axis=2)` gives it."""
+    return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])
+
+
 def lit_pixels(rgb: np.ndarray) -> np.ndarray:
-    brightness = np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])
+    brightness = brightest(rgb)
     # Relative to the picture's own brightness, so that a dark photograph keeps its rim.
     return brightness > max(8.0, 0.2 * brightness.mean())
 

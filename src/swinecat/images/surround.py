@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from swinecat.images.field import lit_pixels
+from swinecat.images.field import brightest, lit_pixels
 
 _LAYERS = 3  # such as a page's margin, a frame, and the surround inside it
 _TOLERANCE = 14
@@ -23,7 +23,7 @@ def on_black(image: Image.Image) -> Image.Image:
 
 
 def _lit_outside_the_field(rgb: np.ndarray) -> bool:
-    lit = lit_pixels(rgb) & (np.maximum(rgb[..., 1], np.maximum(rgb[..., 0], rgb[..., 2])) > 20)
+    lit = lit_pixels(rgb) & (brightest(rgb) > 20)
     rows, columns = (np.flatnonzero(lit.mean(axis=axis) > 0.2) for axis in (1, 0))
     if not (rows.size and columns.size):
         return False
@@ -39,7 +39,7 @@ def _clear_plain_borders(pixels: np.ndarray) -> bool:
 
     cleared = np.zeros(pixels.shape[:2], np.uint8)
     for _ in range(_LAYERS):
-        left, top, width, height = cv2.boundingRect((pixels.max(axis=2) > 20).astype(np.uint8))
+        left, top, width, height = cv2.boundingRect((brightest(pixels) > 20).astype(np.uint8))
         inner = pixels[top : top + height, left : left + width]
         if min(width, height) < 32 or (colour := _border_colour(inner)) is None:
             break
@@ -50,7 +50,7 @@ def _clear_plain_borders(pixels: np.ndarray) -> bool:
         inner[border] = 0
         cleared[top : top + height, left : left + width] |= border
     if cleared.any():  # resizing and JPEG blend a light surround into the field's rim
-        paleness = pixels.min(axis=2)
+        paleness = ~brightest(~pixels)
         usual = cv2.erode(np.where(cleared, 255, paleness), np.ones((9, 9), np.uint8))
         rim = cv2.dilate(cleared, np.ones((5, 5), np.uint8)) > 0
         pixels[rim & (paleness > usual.astype(int) + 40)] = 0
@@ -89,9 +89,11 @@ def _clear_islands(pixels: np.ndarray) -> bool:
     ):
         return False
     hull = np.zeros(lit.shape, np.uint8)
-    cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero((pieces == field).astype(np.uint8))), 1)
+    own = (pieces == field).astype(np.uint8)
+    outline = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0]
+    cv2.fillConvexPoly(hull, cv2.convexHull(outline), 1)
     outside = cv2.dilate(hull, np.ones((5, 5), np.uint8)) == 0
-    if not (pixels[outside] > 60).any():
+    if not (outside & (brightest(pixels) > 60)).any():
         return False
     pixels[outside] = 0
     return True

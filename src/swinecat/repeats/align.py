@@ -51,7 +51,7 @@ def transform_between(first: VesselMap, second: VesselMap, mirrored: bool) -> Fi
     descriptors = first.descriptors[:, MIRRORED] if mirrored else first.descriptors
     similarity = descriptors.astype(np.float32) @ second.descriptors.astype(np.float32).T
     nearest = similarity.argmax(axis=1)
-    mutual = np.flatnonzero(similarity.argmax(axis=0)[nearest] == np.arange(len(nearest)))
+    mutual = np.flatnonzero(similarity.max(axis=0)[nearest] == similarity.max(axis=1))
     source, target = first.points[mutual], second.points[nearest[mutual]]
     if len(mutual) < _LEAST_INLIERS:
         return None

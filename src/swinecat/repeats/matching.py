@@ -63,8 +63,11 @@ def find_links(images: int, map_of: Callable[[int], VesselMap]) -> list[Link]:
         first, second, mirrored = pair
         return Link(first, second, align(map_of(first), map_of(second), mirrored))
 
+    sizes = np.zeros(images, int)
     for _ in range(_ROUNDS):
-        pairs = [pair for pair in index.pairs(np.array(leaders(groups))) if pair not in tried]
+        eyes, earlier = np.array(leaders(groups)), sizes
+        sizes = np.bincount(eyes)[eyes]
+        pairs = [pair for pair in index.pairs(eyes, sizes > earlier) if pair not in tried]
         tried.update(pairs)
         before = len(links)
         apart = (p for p in track(pairs, "Aligning", len(pairs)) if not groups.connected(*p[:2]))

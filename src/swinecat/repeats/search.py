@@ -3,8 +3,8 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
@@ -16,19 +16,18 @@ from swinecat.common.cache import cache_folder
 from swinecat.common.errors import NotAPhotographError, UnreadableImageError
 from swinecat.common.files import write_text
 from swinecat.common.groups import leaders, linked, members
-from swinecat.common.parallel import ordered_map
 from swinecat.common.progress import log, track
 from swinecat.common.text import count
 from swinecat.common.version import __version__
 from swinecat.images.camera import camera_traits
-from swinecat.images.decode import opened
+from swinecat.images.decode import Photograph, Result, each_opened
 from swinecat.images.reading import file_state
 from swinecat.repeats.align import Match
 from swinecat.repeats.map_store import MapStore
 from swinecat.repeats.matching import Link, find_links
 from swinecat.repeats.vessel_maps import SIZE, VesselMap, map_vessels
 
-_METHOD = 1  # raise it when a change could alter the result, so that the cache is passed by
+_METHOD = 2  # raise it when a change could alter the result, so that the cache is passed by
 
 
 @dataclass(frozen=True)
@@ -69,55 +68,101 @@ class Repeats:
         return [lowest[index] > lowest[index + count] for index in range(count)]
 
 
-def find_repeats(paths: Sequence[str]) -> Repeats:
-    folder = cache_folder()
-    cached = folder / f"repeats-{_state(paths)}.json" if folder else None
-    if cached:
-        with suppress(OSError, ValueError, KeyError, TypeError):  # absent or damaged: make it anew
-            saved = json.loads(cached.read_bytes())
-            links = [Link(first, second, Match(*match)) for first, second, match in saved["links"]]
-            return Repeats([File(**file) for file in saved["files"]], links)
-    found = _search(paths, folder or Path(tempfile.gettempdir()))
-    if cached:
-        rows = [(link.first, link.second, astuple(link.match)) for link in found.links]
-        write_text(cached, json.dumps({"files": list(map(asdict, found.files)), "links": rows}))
-    return found
+class Search:
+    """The search among some files, which may share its one reading of them with other work."""
 
+    def __init__(self, paths: Sequence[str], *, as_of: str | None = None) -> None:
+        """`as_of` is an earlier release, whose result is taken if the cache still has it."""
+        self._paths, self._folder = paths, cache_folder()
+        self._name = f"repeats-{_digest(f'{__version__} {_METHOD}', paths, file_state)}.json"
+        earlier = as_of and self._cached(f"survey-{_digest(f'{as_of} 1', paths, _stat)}.json")
+        self._found = earlier or self._cached(self._name)
 
-def _state(paths: Sequence[str]) -> str:
-    """Changes whenever one of the files does."""
-    digest = hashlib.sha256(f"{__version__} {_METHOD}".encode())
-    for path in paths:
-        digest.update(ascii((Path(path).name, file_state(path))).encode())
-    return digest.hexdigest()[:32]
+    def result(self) -> Repeats:
+        if not self._found:
+            self._found = self._cached(self._name)  # another process may have searched meanwhile
+        if not self._found:
+            for _ in track(self.alongside(lambda _: None), "Tracing vessels", len(self._paths)):
+                pass
+        assert self._found
+        return self._found
 
-
-def _search(paths: Sequence[str], scratch: Path) -> Repeats:
-    log.info("Looking for repeats of one eye among %s", count(len(paths), "image"))
-    files: list[File] = []
-    stored: dict[str, tuple[int, int]] = {}  # a checksum's place on the store, and its first file
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)  # there is a thread of ours for each core
-    try:
-        with closing(MapStore(len(paths), scratch)) as store, threadpool_limits(1, "blas"):
-            for file, vessels in track(ordered_map(_read, paths), "Tracing vessels", len(paths)):
-                if vessels and file.checksum and file.checksum not in stored:
+    def alongside(
+        self, work: Callable[[Photograph], Result], workers: int | None = None
+    ) -> Iterator[Result | UnreadableImageError]:
+        """`each_opened` for the files. When it has run to its end, so has the search."""
+        if self._found:
+            yield from each_opened(self._paths, work, workers)
+            return
+        log.info("Looking for repeats of one eye among %s", count(len(self._paths), "image"))
+        files: list[File] = []
+        stored: dict[str, tuple[int, int]] = {}  # a checksum's place in the store, and first file
+        scratch = self._folder or Path(tempfile.gettempdir())
+        with closing(MapStore(len(self._paths), scratch)) as store, _one_thread_each():
+            for found in each_opened(self._paths, lambda own: (work(own), *_trace(own)), workers):
+                if isinstance(found, UnreadableImageError):
+                    sound = isinstance(found, NotAPhotographError)
+                    files.append(File(problem=str(found), is_sound=sound))
+                    yield found
+                    continue
+                result, file, vessels = found
+                if file.checksum and file.checksum not in stored:
                     stored[file.checksum] = len(stored), len(files)
                     store.add(vessels)
                 files.append(file)
+                yield result
             # In order of content, so that the files' names and order have no effect.
             order = [stored[key] for key in sorted(stored)]
             links = find_links(len(order), lambda i: store[order[i][0]]) if len(order) > 1 else []
+        self._keep(Repeats(files, [Link(order[a][1], order[b][1], own) for a, b, own in links]))
+
+    def _keep(self, found: Repeats) -> None:
+        self._found = found
+        if self._folder:
+            rows = [(link.first, link.second, astuple(link.match)) for link in found.links]
+            saved = {"files": list(map(asdict, found.files)), "links": rows}
+            write_text(self._folder / self._name, json.dumps(saved))
+
+    def _cached(self, name: str) -> Repeats | None:
+        with suppress(OSError, ValueError, KeyError, TypeError):  # absent or damaged: make it anew
+            saved = json.loads((self._folder / name).read_bytes()) if self._folder else {}
+            links = [Link(first, second, Match(*match)) for first, second, match in saved["links"]]
+            return Repeats([File(**file) for file in saved["files"]], links)
+        return None
+
+
+def find_repeats(paths: Sequence[str]) -> Repeats:
+    return Search(paths).result()
+
+
+def _digest(method: str, paths: Sequence[str], state: Callable[[str], object]) -> str:
+    """Changes whenever one of the files does."""
+    digest = hashlib.sha256(method.encode())
+    for path in paths:
+        digest.update(ascii((Path(path).name, state(path))).encode())
+    return digest.hexdigest()[:32]
+
+
+def _stat(path: str) -> tuple[int, ...] | None:
+    """A file's state, as releases up to 0.2.0 took it."""
+    with suppress(OSError, ValueError):
+        own = Path(path).stat()
+        return own.st_dev, own.st_ino, own.st_size, own.st_mtime_ns, own.st_ctime_ns
+    return None
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """There is a thread of ours for each core."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         cv2.setNumThreads(threads)
-    return Repeats(files, [Link(order[a][1], order[b][1], match) for a, b, match in links])
 
 
-def _read(path: str) -> tuple[File, VesselMap | None]:
-    try:
-        with opened(path) as photograph:
-            image = photograph.decode(SIZE)
-            file = File(photograph.checksum, camera_traits(photograph.content))
-    except UnreadableImageError as error:
-        return File(problem=str(error), is_sound=isinstance(error, NotAPhotographError)), None
-    return file, map_vessels(image)
+def _trace(photograph: Photograph) -> tuple[File, VesselMap]:
+    vessels = map_vessels(photograph.decode(SIZE))
+    return File(photograph.checksum, camera_traits(photograph.content)), vessels

@@ -14,11 +14,11 @@ from swinecat.repeats.vessel_maps import MIRRORED
 
 _KEYPOINTS = 128  # of each image, the most prominent
 _DIMENSIONS = 64
-_CELL = 1000  # keypoints
+_CELL = 500  # keypoints
 _LARGEST_CELL = 6000
 _NEIGHBOURS = 3
 _LEAST_VOTES = 3
-_PAIRS_EACH = 8
+_PAIRS_EACH = 4
 
 
 class Index:
@@ -39,13 +39,17 @@ class Index:
         self._vectors, self._mirrored = np.concatenate(vectors), np.concatenate(mirrored)
         self._cells = _cells(self._vectors)
 
-    def pairs(self, groups: np.ndarray) -> list[tuple[int, int, bool]]:
-        """Likely (image, image, mirrored) from different groups, the likeliest first."""
+    def pairs(self, groups: np.ndarray, asking: np.ndarray) -> list[tuple[int, int, bool]]:
+        """Likely (image, image, mirrored) from different groups, the likeliest first.
+
+        Only the images that are `asking` look for neighbours.
+        """
         if not self._cells:
             return []
 
         def of_cell(cell: np.ndarray) -> np.ndarray:
-            links = self._links(cell, groups[self._owners[cell]])
+            owners = self._owners[cell]
+            links = self._links(cell, groups[owners], np.flatnonzero(asking[owners]))
             return _distinct(np.concatenate([np.zeros(0, np.int64), *links]))
 
         found = track(ordered_map(of_cell, self._cells), "Shortlisting", len(self._cells))
@@ -72,11 +76,13 @@ class Index:
         keys, votes = np.unique(2 * pair + mirrored, return_counts=True)
         return np.stack([keys, votes])[:, votes >= _LEAST_VOTES]
 
-    def _links(self, cell: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
+    def _links(
+        self, cell: np.ndarray, groups: np.ndarray, asking: np.ndarray
+    ) -> Iterator[np.ndarray]:
         """Each keypoint with each of its nearest in other groups, as one number for the two."""
         vectors = self._vectors[cell].astype(np.float32)
-        for start in range(0, len(cell), 128):  # a few rows at a time stay in the CPU's cache
-            own = slice(start, start + 128)
+        for start in range(0, len(asking), 128):  # a few rows at a time stay in the CPU's cache
+            own = asking[start : start + 128]
             similarity = vectors[own] @ vectors.T
             np.putmask(similarity, groups[own, None] == groups, 0)
             rows = np.arange(len(similarity))

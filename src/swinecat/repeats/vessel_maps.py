@@ -11,7 +11,7 @@ from swinecat.images.field import field_square, lit_pixels
 SIZE = 288  # the field of view's longer side
 SHRINK = 4
 KEYPOINTS = 256
-_SIFT_SIZE = 176
+_BLUR = 1.4  # of SIFT's first scale
 _RIM = 6  # pixels; the rim and its notch belong to the camera
 _CONTRAST = 40  # grey levels for one standard deviation of detail
 _SUPPORT = 1.6  # times SIFT's usual patch: one bend of a vessel looks like any other
@@ -46,21 +46,27 @@ def map_vessels(image: Image.Image) -> VesselMap:
 
     shading = cv2.resize(grey, (SIZE // SHRINK,) * 2, interpolation=cv2.INTER_AREA)
 
-    sift = cv2.SIFT.create(contrastThreshold=0.02, edgeThreshold=12, sigma=1.6)
+    return VesselMap(detail * retina, shading, *_keypoints(detail, retina))
+
+
+def _keypoints(detail: np.ndarray, retina: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # SIFT doubles its input first, and the finest keypoints are mostly noise.
-    small = (_SIFT_SIZE, _SIFT_SIZE)
-    coarse = cv2.resize(detail, small, interpolation=cv2.INTER_AREA)
-    found = sift.detect(coarse, cv2.resize(retina, small, interpolation=cv2.INTER_NEAREST))
-    found = sorted(found, key=lambda k: (-k.response * k.size**0.5, k.pt, k.angle))[:KEYPOINTS]
+    half = (SIZE // 2, SIZE // 2)
+    coarse = cv2.resize(detail, half, interpolation=cv2.INTER_AREA)
+    finder = cv2.SIFT.create(contrastThreshold=0.02, edgeThreshold=12, sigma=_BLUR)
+    found = finder.detect(coarse, cv2.resize(retina, half, interpolation=cv2.INTER_NEAREST))
+    if not found:
+        return np.zeros((0, 2), np.float32), np.zeros((0, 128), np.uint8)
+    prominence = np.array([keypoint.response * keypoint.size**0.5 for keypoint in found])
+    found = [found[index] for index in np.argsort(-prominence, kind="stable")[:KEYPOINTS]]
+    # One octave up, with half the blur, a patch looks the same in a quarter of the pixels.
     for keypoint in found:
         keypoint.size *= _SUPPORT
-    _, raw = sift.compute(coarse, found) if found else (None, np.zeros((0, 128)))
+        keypoint.octave = keypoint.octave & 0xFF00 | (keypoint.octave + 1) & 0xFF
+    _, raw = cv2.SIFT.create(sigma=_BLUR / 2).compute(coarse, found)
     roots = np.sqrt(raw / np.maximum(raw.sum(axis=1, keepdims=True), 1))
-    points = np.array([keypoint.pt for keypoint in found], np.float32).reshape(-1, 2)
-    points *= SIZE / _SIFT_SIZE
-    return VesselMap(
-        detail * retina, shading, points, np.clip(roots * 512, 0, 255).astype(np.uint8)
-    )
+    points = 2 * np.asarray(cv2.KeyPoint.convert(found))
+    return points, np.clip(roots * 512, 0, 255).astype(np.uint8)
 
 
 def _retina(rgb: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ VARIANTS = {
     "tabs": CLEAN.replace(",", "\t"),
     "padded": CLEAN.replace(",", " , "),
     "old mac": CLEAN.replace("\n", "\r"),
-    "title and gaps": "Eye find_repeats, 2026\nImages\n\n" + CLEAN.replace("\n", ",,\r\n,,,,\r\n"),
+    "title and gaps": "Eye survey, 2026\nImages\n\n" + CLEAN.replace("\n", ",,\r\n,,,,\r\n"),
     "other headers": CLEAN.replace("image,label,patient", "File Name,DIAGNOSIS,Patient_ID"),
     "unknown image header": CLEAN.replace("image", "Aufnahme"),
     "header again": CLEAN + CLEAN,

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from swinecat.common.errors import NotAPhotographError, UnreadableImageError
-from swinecat.common.parallel import ordered_map
 from swinecat.common.progress import log, track
 from swinecat.common.records import Records
-from swinecat.images.decode import opened
+from swinecat.images.decode import Photograph, each_opened
 from swinecat.images.find import Omission
 from swinecat.images.preprocess import Framing
+from swinecat.repeats.search import Search
 
 
 class _Read(NamedTuple):
@@ -33,7 +33,10 @@ class PixelStore:
         left_out: The paths that are not stored; `unreadable` holds those that are at fault.
     """
 
-    def __init__(self, paths: Sequence[str], framing: Framing, scratch: Path) -> None:
+    def __init__(
+        self, paths: Sequence[str], framing: Framing, scratch: Path, search: Search | None = None
+    ) -> None:
+        """A `search` of the same paths is carried out on the way."""
         self.framing = framing
         self.kept: list[int] = []
         self.checksums: list[str] = []
@@ -43,9 +46,8 @@ class PixelStore:
         self._levels = np.zeros((len(paths), 2, 3))
         image = np.dtype((np.uint8, (framing.size, framing.size, 3)))
         self._records = Records(image, len(paths), scratch, "choose --out on another disk")
-        for index, result in enumerate(
-            track(ordered_map(self._read, paths), "Reading", len(paths))
-        ):
+        results = search.alongside(self._read) if search else each_opened(paths, self._read)
+        for index, result in enumerate(track(results, "Reading", len(paths))):
             if isinstance(result, UnreadableImageError):
                 log.warning("Left out %s: %s", paths[index], result)
                 self.left_out.append(Omission(paths[index], str(result)))
@@ -59,13 +61,9 @@ class PixelStore:
             self.kept.append(index)
             self.checksums.append(result.checksum)
 
-    def _read(self, path: str) -> _Read | UnreadableImageError:
+    def _read(self, photograph: Photograph) -> _Read:
         """Of several frames, the first that passes the usual checks or, failing any, the best."""
-        try:
-            with opened(path) as photograph:
-                frames, checksum = self.framing.frames(photograph), photograph.checksum
-        except UnreadableImageError as error:
-            return error.with_traceback(None)
+        frames, checksum = self.framing.frames(photograph), photograph.checksum
         framed = min(frames, key=lambda frame: max(1, frame.severities.max()))
         mean, spread = np.array(cv2.meanStdDev(framed.pixels))[..., 0] / 255
         return _Read(

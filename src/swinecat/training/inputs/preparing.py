@@ -17,7 +17,7 @@ from swinecat.data.splits.dealing import Deck
 from swinecat.data.splits.parts import Given, folds, split, strata_of
 from swinecat.images.find import Omission
 from swinecat.labels.task import Task
-from swinecat.repeats.search import find_repeats
+from swinecat.repeats.search import Repeats
 from swinecat.training.inputs.pixel_store import PixelStore
 from swinecat.training.inputs.training_set import TrainingSet
 
@@ -69,13 +69,13 @@ def readable(data: Dataset, store: PixelStore) -> Dataset:
 
 
 def prepare(
-    data: Dataset, store: PixelStore, task: Task, protocol: Protocol
+    data: Dataset, store: PixelStore, task: Task, protocol: Protocol, repeats: Repeats
 ) -> dict[str, TrainingSet]:
     """Each split of the images that `store` could read, by what tells it from the others."""
-    eyes = np.array(find_repeats(data.paths).eyes())[store.kept].tolist()
+    eyes = np.array(repeats.eyes())[store.kept].tolist()
     data = readable(data, store)
-    if repeats := len(eyes) - len(set(eyes)):
-        said = count(repeats, "repeat of an eye", "repeats of an eye")
+    if again := len(eyes) - len(set(eyes)):
+        said = count(again, "repeat of an eye", "repeats of an eye")
         log.info("Found %s; `swinecat audit` shows them.", said)
     groups = np.array(linked([sample.patient for sample in data.samples], eyes))
     trained = np.isin(groups, groups[np.isin(store.checksums, list(protocol.trained_on))])
