@@ -1,4 +1,4 @@
-"""Timing a whole process, and its memory."""
+"""Timing a whole process, and printing what was measured."""
 
 import itertools
 import os
@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from swinecat.metrics.intervals import wilson_interval
-from swinecat.images.find import find_images
 from swinecat.common.parallel import cores
+from swinecat.images.find import find_images
+from swinecat.metrics.intervals import wilson_interval
 
 SWINECAT = [sys.executable, "-m", "swinecat"]
 
@@ -24,9 +24,8 @@ class Measurement(NamedTuple):
 
 def measure(*command, **environment):
     started = time.perf_counter()
-    with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, text=True, env=os.environ | environment
-    ) as process:
+    options = {"stdout": subprocess.PIPE, "text": True, "env": os.environ | environment}
+    with subprocess.Popen(list(map(str, command)), **options) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -40,6 +39,20 @@ def hardware():
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
     return f"{names[0] if names else platform.processor()}, {cores()} cores"
+
+
+def show_table(header, rows):
+    """In Markdown, each row as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def with_interval(value, interval, digits=2):
+    if value is None:
+        return "n/a"
+    ends = " to ".join(f"{end:.{digits}f}" for end in interval or ())
+    return f"{value:.{digits}f}" + f" ({ends})" * bool(ends)
 
 
 def show_share(name, flags):

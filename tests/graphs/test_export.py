@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -12,8 +13,9 @@ import swinecat
 from swinecat.folder.architectures import PAPERS
 from swinecat.folder.layout import STARTER
 from swinecat.folder.manifest import read_manifest
+from swinecat.graphs.quantize import quantize
 from swinecat.graphs.runtime_graph import runtime_graph
-from swinecat.graphs.weights import load_classifier
+from swinecat.graphs.weights import _from_graph, load_classifier
 from swinecat.inference.runtimes.compiling import Job
 from swinecat.inference.runtimes.cpu import CpuRuntime
 from swinecat.labels.kinds import OneClass
@@ -72,8 +74,6 @@ def test_the_int8_graph_answers_as_the_float_model_here_and_elsewhere(tiny_model
 
 
 def test_an_int8_graph_that_falls_short_is_not_kept(tiny_model, prepared, monkeypatch, caplog):
-    quantize = choosing.quantize
-
     def spoiled(model, batches):
         small = quantize(model, batches)
         small.head.weight.data.neg_()
@@ -97,6 +97,17 @@ def test_weights_come_back_from_the_graph_alone(tiny_model, prepared, tmp_path):
     pixels = prepared.store.batch(range(60))
     expected = probabilities(float_model(tiny_model), pixels)
     np.testing.assert_allclose(probabilities(float_model(bare), pixels), expected, atol=0.02)
+
+
+def test_convolutions_come_back_without_the_normalisation_that_export_folded_in():
+    torch.manual_seed(0)
+    model = Classifier(swinecat.create_model("swinecat-conv", 3), [0.5] * 3, [0.25] * 3)
+    model(pixels := torch.randint(255, (4, 64, 64, 3)))  # moves the running statistics
+    graph = runtime_graph(quantize(model, [pixels]), OneClass(tuple("ABC")), 64, "int8")
+    stored = _from_graph(onnx.load_from_string(graph.content))
+    for name, weight in model.network.state_dict().items():
+        if weight.ndim == 4:
+            assert (stored[name] - weight).abs().max() <= weight.abs().max() / 250, name
 
 
 def test_the_starter_can_be_trained_from():

@@ -1,13 +1,13 @@
 import copy
 
 import pytest
+import timm
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from support import eye
-from torchvision.transforms.functional import to_tensor
 
-from swinecat.models.conv_stem import LocalContrast
+from swinecat import SwinecatError
+from swinecat.models.conv_stem import STEM, ConvSwinECAT
 from swinecat.models.depthwise import DepthwiseConv, quicken
 
 
@@ -28,8 +28,17 @@ def test_the_quick_depthwise_gradients_are_pytorchs(shape, height, width, bias):
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("gain", [(0.6, 0.6, 0.6), (1.2, 0.8, 1.5)])
-def test_light_and_colour_hardly_change_what_the_stem_sees(gain):
-    image = to_tensor(eye(0))[None]
-    plain, changed = LocalContrast()(torch.cat([image, image * torch.tensor(gain).view(3, 1, 1)]))
-    assert (plain - changed).norm() < 0.1 * plain.norm() and not plain[:, 0, 0].any()
+def test_new_attention_leaves_the_convolutions_answers_as_they_were():
+    ours, theirs = ConvSwinECAT(pretrained=False), timm.create_model(STEM)
+    convolutions = [*ours.patch_embed, *ours.layers[1].downsample, *ours.widen]
+    originals = [theirs.conv_stem, theirs.bn1, *theirs.blocks]
+    for own, other in zip(convolutions, originals, strict=True):
+        own.load_state_dict(other.state_dict())
+    images = torch.randn(2, 3, 96, 128)
+    found = ours.widen(ours.layers(ours.patch_embed(images))).permute(0, 3, 1, 2)
+    torch.testing.assert_close(found, theirs.forward_features(images), atol=2e-3, rtol=0)
+
+
+def test_it_has_two_stages():
+    with pytest.raises(SwinecatError, match="two stages"):
+        ConvSwinECAT(pretrained=False, depths=[2, 2, 6, 2])

@@ -36,13 +36,13 @@ PAPERS = {
 CONVOLUTIONAL = "swinecat-conv"
 ARCHITECTURES = PAPERS | {
     CONVOLUTIONAL: Listing(
-        "swinecat_conv", 4_880_951, "SwinECAT on a convolutional stem; the starter's", 448
+        "swinecat_conv", 3_755_439, "SwinECAT on a convolutional stem; the starter's", 448
     )
 }
 OUR_SWINS = {
     "swinecat": (2, 2, 6, 2),
     "swin": (2, 2, 6, 2),
-    CONVOLUTIONAL: (2, 1),
+    CONVOLUTIONAL: (1, 2),
 }  # and their depths
 HUB = "hf-hub:"
 

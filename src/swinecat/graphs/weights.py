@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from safetensors import SafetensorError
@@ -40,12 +41,16 @@ def load_classifier(folder: Path, manifest: Manifest) -> Classifier:
 
 
 def keep_in_graph(graph: onnx.ModelProto, model: Classifier) -> None:
-    """Put back the small tensors that export folded away, so that the graph holds every weight."""
-    present = {tensor.name for tensor in graph.graph.initializer}
+    """Put back the tensors that export folded away, so that the graph holds every weight."""
+    present = {tensor.name: tensor for tensor in graph.graph.initializer}
     for key, value in model.network.state_dict().items():
-        if _GRAPH_PREFIX + key not in present:
-            tensor = onnx.numpy_helper.from_array(value.numpy(), _GRAPH_PREFIX + key)
-            graph.graph.initializer.append(tensor)
+        if held := present.get(name := _GRAPH_PREFIX + key):
+            if np.array_equal(onnx.numpy_helper.to_array(held), value):
+                continue
+            held.name = f"folded.{key}"  # it took in a batch normalisation, under the same name
+            for node in graph.graph.node:
+                node.input[:] = [held.name if own == name else own for own in node.input]
+        graph.graph.initializer.append(onnx.numpy_helper.from_array(value.numpy(), name))
 
 
 def _from_graph(graph: onnx.ModelProto) -> dict[str, torch.Tensor]:
@@ -55,6 +60,6 @@ def _from_graph(graph: onnx.ModelProto) -> dict[str, torch.Tensor]:
         if tensor.name.startswith(_GRAPH_PREFIX) and not tensor.external_data
     }
     for layer in [key.removesuffix(".codes") for key in stored if key.endswith(".codes")]:
-        parts = (stored[f"{layer}.{part}"] for part in ("codes", "steps", "smoothing"))
-        stored[f"{layer}.weight"] = restore_weight(*parts)
+        codes, steps = stored[f"{layer}.codes"], stored[f"{layer}.steps"]
+        stored[f"{layer}.weight"] = restore_weight(codes, steps, stored.get(f"{layer}.smoothing"))
     return stored

@@ -21,7 +21,7 @@ _CONFIGURATIONS: dict[str, Any] = {
     for name in ("swinecat", "swin")
     for tag in ("ms_in1k", "ms_in22k_ft_in1k")
 } | {name: {"fixed_input_size": True} for name in ("maxvit_resnet18", "cnn_transformer")}
-_CONFIGURATIONS["swinecat_conv"] = {"input_size": (3, 448, 448), "mean": (0,) * 3, "std": (1,) * 3}
+_CONFIGURATIONS["swinecat_conv"] = {"input_size": (3, 448, 448)}
 default_cfgs = generate_default_cfgs(_CONFIGURATIONS)
 
 

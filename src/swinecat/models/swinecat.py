@@ -127,7 +127,7 @@ class Stage(nn.Module):
     ) -> None:
         super().__init__()
         self.window = window
-        self.downsample = PatchMerging(width // 2) if merge else nn.Identity()
+        self.downsample: nn.Module = PatchMerging(width // 2) if merge else nn.Identity()
         self.blocks = nn.ModuleList(SwinBlock(width, heads, window) for _ in range(depth))
         self.eca = ECA(width) if eca else nn.Identity()
 

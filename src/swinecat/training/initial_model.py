@@ -151,10 +151,9 @@ class InitialModel:
         else:
             network = self._network(outputs)
             levels = network.pretrained_cfg["mean"], network.pretrained_cfg["std"]
-            own = self.recipe.own_levels and not getattr(network, "normalises_itself", False)
-            model = Classifier(
-                network, *(data.store.mean_and_std(data.indices("train")) if own else levels)
-            )
+            if self.recipe.own_levels:
+                levels = data.store.mean_and_std(data.indices("train"))
+            model = Classifier(network, *levels)
         if getattr(model.head, "bias", None) is None:
             return model
         if self.recipe.fine_tuning and self.recipe.fine_tuning.balanced:

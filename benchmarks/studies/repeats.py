@@ -1,6 +1,6 @@
 """How many repeats `audit` finds, and how many of its finds are right, beside pHash.
 
-Usage: python benchmarks/audit_accuracy.py DATA [SEED]
+Usage: python -m benchmarks.studies.repeats DATA [SEED]
 
 DATA holds `odir/images/PATIENT_SIDE.jpg`, and `edid/` with `same_eye_pairs.csv`.
 """
@@ -13,12 +13,12 @@ from pathlib import Path
 
 import imagehash
 import numpy as np
-from copies import write_copy
 from PIL import Image
 
+from benchmarks.copies import write_copy
 from swinecat.common.groups import members
-from swinecat.repeats.search import find_repeats
 from swinecat.common.parallel import ordered_map
+from swinecat.repeats.search import find_repeats
 
 
 def phash_pairs(paths, within=8):

@@ -1,18 +1,20 @@
 """timm's Swin-T on ONNX Runtime and on OpenVINO, set up for throughput as their docs advise.
 
-As a script, it classifies a folder: python benchmarks/peers.py RUNTIME GRAPHS FOLDER
+As a script, it classifies a folder: python peers.py RUNTIME GRAPHS FOLDER
 """
 
 import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["NNCF_CI"] = "1"  # or it reports usage
 sys.modules.setdefault("openvino_telemetry", None)
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -20,7 +22,7 @@ MEAN, STD = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]) * 255
 
 
 def prepare(graphs):
-    """What a user does once, and is not timed: export, quantise, and fill OpenVINO's cache."""
+    """What a user does once, and is not timed: export and quantise."""
     import timm
     import torch
     from onnxruntime.quantization import quant_pre_process, quantize_dynamic
@@ -37,7 +39,19 @@ def prepare(graphs):
     )
     quant_pre_process(graphs / "float.onnx", graphs / "fused.onnx", skip_symbolic_shape=True)
     quantize_dynamic(graphs / "fused.onnx", graphs / "int8.onnx", ["MatMul"], per_channel=True)
-    on_openvino(graphs)
+    _quantize_with_nncf(graphs, sorted((graphs / "files").iterdir())[:32])
+
+
+def _quantize_with_nncf(graphs, paths):
+    import nncf
+    import openvino
+
+    model = openvino.Core().read_model(graphs / "float.onnx")
+    images = nncf.Dataset([read(path) for path in paths])
+    small = nncf.quantize(
+        model, images, subset_size=len(paths), model_type=nncf.ModelType.TRANSFORMER
+    )
+    openvino.save_model(small, graphs / "nncf.xml")
 
 
 def on_onnxruntime(graphs):
@@ -49,16 +63,16 @@ def on_onnxruntime(graphs):
     return lambda image: session.run(None, {session.get_inputs()[0].name: image})[0]
 
 
-def on_openvino(graphs):
+def on_openvino(graphs, file):
     """It chooses bfloat16 itself where the CPU has it."""
     import openvino
 
     options = {
         "PERFORMANCE_HINT": "THROUGHPUT",
         "NUM_STREAMS": str(CORES),
-        "CACHE_DIR": str(graphs),
+        "CACHE_DIR": str(graphs / f"cache{os.environ.get('HELD_TO', '')}"),
     }
-    compiled = openvino.Core().compile_model(graphs / "float.onnx", "CPU", options)
+    compiled = openvino.Core().compile_model(graphs / file, "CPU", options)
     compiled([np.zeros((1, 3, 224, 224), np.float32)])
     own = threading.local()
 
@@ -70,7 +84,11 @@ def on_openvino(graphs):
     return run
 
 
-RUNTIMES = {"ONNX Runtime, int8": on_onnxruntime, "OpenVINO": on_openvino}
+RUNTIMES = {
+    "ONNX Runtime, int8": on_onnxruntime,
+    "OpenVINO": partial(on_openvino, file="float.onnx"),
+    "OpenVINO with NNCF": partial(on_openvino, file="nncf.xml"),
+}
 
 
 def read(path):

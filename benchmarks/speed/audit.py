@@ -1,26 +1,22 @@
 """The time and memory of `audit` at 2,000 and at 20,000 images, beside pHash.
 
-Usage: python benchmarks/audit.py FOLDER...
-
-Each set is altered copies of photographs from the folders: five of each, or more if they run out.
+Each set is altered copies of photographs from a folder: five of each, or more if they run out.
 """
 
 import json
-import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from audit_accuracy import phash_pairs
-from copies import write_copy
-from measure import SWINECAT, hardware, measure
-
-from swinecat.images.find import find_images
+from benchmarks.copies import write_copy
+from benchmarks.measure import SWINECAT, measure, show_table
+from benchmarks.studies.repeats import phash_pairs
 from swinecat.common.parallel import ordered_map
+from swinecat.images.find import find_images
 
 
-def run(sources, images):
+def row(sources, images):
     originals = sources[: images // 5]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "images")
@@ -43,15 +39,12 @@ def run(sources, images):
 
     found = sum(pairs(group["images"]) for group in json.loads(first.output)["groups"])
     by_hash = sum(pairs([paths[a], paths[b]]) for a, b in hashed)
-    print(
-        f"{images:,} images: {first.seconds:.0f} s, {first.megabytes:.0f} MB, "
-        f"{found / pairs(paths):.1%} of the pairs; again {second.seconds:.1f} s. "
-        f"pHash: {hashing:.0f} s, {by_hash / pairs(paths):.1%} of the pairs",
-        flush=True,
-    )
+    ours = f"{first.seconds:.0f} s", f"{first.megabytes:.0f} MB", f"{found / pairs(paths):.1%}"
+    theirs = f"{hashing:.0f} s", f"{by_hash / pairs(paths):.1%}"
+    return f"{images:,}", *ours, f"{second.seconds:.1f} s", *theirs
 
 
-if __name__ == "__main__":
-    print(hardware())
-    for size in (2_000, 20_000):
-        run([path for folder in sys.argv[1:] for path in find_images(folder)], size)
+def run(folder, _scratch):
+    header = ["Images", "First run", "Peak memory", "Pairs found", "Second run"]
+    rows = (row(list(find_images(folder)), size) for size in (2_000, 20_000))
+    show_table([*header, "pHash", "Pairs that pHash found"], rows)

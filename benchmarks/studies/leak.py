@@ -1,6 +1,6 @@
 """What augmenting before a random split, as the paper did, adds to a model's accuracy.
 
-Usage: python benchmarks/leak.py TABLE OUT [PHOTOGRAPHS]
+Usage: python -m benchmarks.studies.leak TABLE OUT [PHOTOGRAPHS]
 
 Some of the table's photographs and three altered copies of each go into class folders, with
 nothing to say which belong together. A model is trained with each kind of split. Both are then
@@ -11,14 +11,14 @@ import json
 import random
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from copies import write_copy
-from measure import SWINECAT, measure
-
-from swinecat.data.readers.dataset import read_samples
+from benchmarks.copies import write_copy
+from benchmarks.measure import SWINECAT, measure
 from swinecat.common.groups import linked
-from swinecat.data.splits import write_split
+from swinecat.data.readers.dataset import read_data
+from swinecat.data.splits.table import write_split
 from swinecat.repeats.search import find_repeats
 
 
@@ -30,7 +30,7 @@ def show(name, scores):
 
 
 def main(table, out, photographs=800):
-    samples = read_samples(table)
+    samples = (data := read_data(table)).samples
     units = linked([s.patient for s in samples], find_repeats([s.path for s in samples]).eyes())
     lots = {unit: random.Random(unit).random() for unit in units}
     cut = sorted(lots[unit] for unit in units)[photographs]
@@ -41,7 +41,7 @@ def main(table, out, photographs=800):
         for copy in range(1, 4):
             write_copy(sample.path, folder / f"{number}-{copy}.jpg", [number, copy])
         shutil.copyfile(sample.path, folder / f"{number}-0.jpg")
-    write_split(others, ["test"] * len(others), out / "others.csv")
+    write_split(replace(data, samples=others), ["test"] * len(others), out / "others.csv")
 
     for split in ("random", "grouped"):
         model, options = (
