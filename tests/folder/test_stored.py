@@ -9,7 +9,7 @@ import pytest
 import torch
 from PIL import Image
 from stored_data import format_2_tables
-from support import TINTS, read_samples, save
+from support import TINTS, csv_rows, read_samples, save
 
 import swinecat
 from swinecat.folder.manifest import read_manifest
@@ -18,6 +18,7 @@ from swinecat.training.state.migrations import named_moments
 
 FIRST = Path(__file__).parents[1] / "stored" / "format-1"
 SECOND = FIRST.with_name("format-2")
+THIRD = FIRST.with_name("format-3")
 
 
 @pytest.fixture
@@ -123,3 +124,25 @@ def test_a_format_2_checkpoint_resumes_on_its_own_split_with_its_moments(
         for table in (SECOND / "split.csv", tmp_path / "run.private/split.csv")
     )
     assert [(s.path, s.labels, s.part) for s in old] == [(s.path, s.labels, s.part) for s in new]
+
+
+def test_a_format_3_model_gives_the_answers_that_it_gave(second_data):
+    model = swinecat.load(THIRD / "model")
+    for name, then in json.loads((THIRD / "answers.json").read_text()).items():
+        (now,) = model.predict(second_data / name)
+        assert now.probabilities == pytest.approx(then["probabilities"], abs=0.01)
+        assert (now.model, now.status, now.refer) == (then["model"], then["status"], then["refer"])
+
+
+def test_a_format_3_checkpoint_resumes(cli, second_data, tmp_path):
+    out, parent = shutil.copytree(THIRD / "unfinished", tmp_path / "run"), SECOND / "model"
+    result = cli("train", second_data / "one.csv", "--out", out, "--from", parent, "--resume")
+    assert result.status == 0 and "Resuming after 1 epochs" in result.err
+
+
+def test_a_stored_screening_exports_the_visits_and_grades_that_it_did(tmp_path):
+    folder = shutil.copytree(THIRD / "screening", tmp_path / "record")
+    swinecat.Screening(folder).export()
+    then, now = csv_rows(THIRD / "visits.csv"), csv_rows(folder / "visits.csv")
+    assert [{name: row[name] for name in then[0]} for row in now] == then
+    assert [row["grader"] for row in now].count("grader 1") == 1

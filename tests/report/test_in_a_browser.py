@@ -16,7 +16,7 @@ CLASSES = [f"Peripheral retinal degeneration and break, of type {n}" for n in ra
 A4 = 680  # pixels between the margins
 
 # Those that reach past the page, or that a box around them cuts off.
-CUT = """() => [...document.querySelectorAll("td, th, h1, h2, p")].filter((e) => {
+CUT = """() => [...document.querySelectorAll("td, th, h1, h2, p, img")].filter((e) => {
   const box = e.getBoundingClientRect();
   return box.width && (box.right > innerWidth + 1 || e.scrollWidth > e.clientWidth + 1);
 }).map((e) => e.textContent)"""
