@@ -31,7 +31,7 @@ starter: $(VENV)/.dev
 	LC_ALL=C ls -d "$(DATA)"/jsiec/29.*/* | sed -n 'p;n' | while read -r f; do cp "$$f" runs/blurred; done
 	$(BIN)/swinecat train "$(DATA)/corpus.csv" --out runs/starter --resume --epochs 16 \
 		--findings "$$(head -1 "$(DATA)/corpus.csv" | cut -d, -f7-20)" --grade dr_grade \
-		--ungradable runs/blurred --sensitivity 0.85
+		--ungradable runs/blurred --sensitivity 0.9
 	cp runs/starter/model.json runs/starter/model.onnx src/swinecat/assets/starter/
 
 $(BIN)/python:

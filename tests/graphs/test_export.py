@@ -107,7 +107,7 @@ def test_convolutions_come_back_without_the_normalisation_that_export_folded_in(
     stored = _from_graph(onnx.load_from_string(graph.content))
     for name, weight in model.network.state_dict().items():
         if weight.ndim == 4:
-            assert (stored[name] - weight).abs().max() <= weight.abs().max() / 250, name
+            assert torch.equal(stored[name], weight), name
 
 
 def test_the_starter_can_be_trained_from():

@@ -1,4 +1,4 @@
-"""Turning a model's linear layers, and the weights of its large convolutions, into int8."""
+"""Turning a model's linear layers into int8 ones."""
 
 import copy
 from collections.abc import Iterable
@@ -11,7 +11,6 @@ from swinecat.graphs.rounding import round_weights
 from swinecat.models.classifier import Classifier
 
 _SMOOTHING = 0.75  # how much of the inputs' unevenness is moved into the weights
-_LEAST_WEIGHTS = 10_000  # of a convolution; smaller ones save little, and suffer most
 
 
 class Int8Linear(nn.Module):
@@ -69,31 +68,9 @@ class Int8Linear(nn.Module):
         return x @ weight + self.bias
 
 
-class Int8Convolution(nn.Module):
-    """A pointwise convolution whose weights are stored in int8. It runs in float."""
-
-    codes: Tensor
-    steps: Tensor
-
-    def __init__(self, layer: nn.Conv2d) -> None:
-        super().__init__()
-        weight = layer.weight.detach().contiguous()
-        steps = weight.abs().amax((1, 2, 3), keepdim=True).clamp(min=1e-12) / 127
-        self.register_buffer("codes", (weight / steps).round().to(torch.int8))
-        self.register_buffer("steps", steps)
-        self.bias, self.stride = layer.bias, layer.stride
-
-    def forward(self, x: Tensor) -> Tensor:
-        stored, shape = (self.codes, self.steps.flatten()), self.codes.shape
-        weight = torch.onnx.ops.symbolic(
-            "DequantizeLinear", stored, {"axis": 0}, dtype=torch.float32, shape=shape
-        )
-        return nn.functional.conv2d(x, weight, self.bias, self.stride)
-
-
-def restore_weight(codes: Tensor, steps: Tensor, smoothing: Tensor | None) -> Tensor:
-    """The float weight that an int8 layer stands for. A convolution has no `smoothing`."""
-    return codes * steps if smoothing is None else (codes * steps * smoothing[:, None]).T
+def restore_weight(codes: Tensor, steps: Tensor, smoothing: Tensor) -> Tensor:
+    """The float weight, outputs x inputs, that an int8 layer stands for."""
+    return (codes * steps * smoothing[:, None]).T
 
 
 def quantize(model: Classifier, batches: Iterable[Tensor]) -> Classifier | None:
@@ -105,15 +82,7 @@ def quantize(model: Classifier, batches: Iterable[Tensor]) -> Classifier | None:
         layer = small.get_submodule(name)
         assert isinstance(layer, nn.Linear)
         small.set_submodule(name, Int8Linear(layer, seen))
-    for name, layer in list(small.named_modules()):
-        if type(layer) is nn.Conv2d and _is_large_and_pointwise(layer) and layer is not small.head:
-            small.set_submodule(name, Int8Convolution(layer))
     return small
-
-
-def _is_large_and_pointwise(layer: nn.Conv2d) -> bool:
-    shape = (layer.kernel_size, layer.padding, layer.groups)
-    return shape == ((1, 1), (0, 0), 1) and layer.weight.numel() >= _LEAST_WEIGHTS
 
 
 def spare_inputs(model: Classifier, share: float) -> None:

@@ -60,6 +60,6 @@ def _from_graph(graph: onnx.ModelProto) -> dict[str, torch.Tensor]:
         if tensor.name.startswith(_GRAPH_PREFIX) and not tensor.external_data
     }
     for layer in [key.removesuffix(".codes") for key in stored if key.endswith(".codes")]:
-        codes, steps = stored[f"{layer}.codes"], stored[f"{layer}.steps"]
-        stored[f"{layer}.weight"] = restore_weight(codes, steps, stored.get(f"{layer}.smoothing"))
+        parts = (stored[f"{layer}.{part}"] for part in ("codes", "steps", "smoothing"))
+        stored[f"{layer}.weight"] = restore_weight(*parts)
     return stored

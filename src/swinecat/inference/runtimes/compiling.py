@@ -37,14 +37,15 @@ class Job(NamedTuple):
 
 
 def compile_graph(job: Job, streams: int) -> Any:
-    int8 = job.record.get("precision") == "int8"  # then bfloat16, which is finer, may run the rest
+    # Where the layers' inputs are rounded to int8, bfloat16, which is finer, may run the rest.
+    coarse = job.record.get("precision") == "int8" and job.record.get("float_inputs", 0) < 1
     core = openvino.Core()
     abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     options = {
         "PERFORMANCE_HINT": "THROUGHPUT",
         "NUM_STREAMS": str(streams),
         # The default is bfloat16 or float16 on some CPUs, which would move a float graph's answers.
-        "INFERENCE_PRECISION_HINT": "bf16" if int8 and "BF16" in abilities else "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if coarse and "BF16" in abilities else "f32",
         "ENABLE_CPU_PINNING": False,
     }
     if not (job.keep and (folder := cache_folder())):

@@ -83,14 +83,14 @@ def _int8(
         _FLOAT_INPUT_SHARES[-1:] if isinstance(model.network, ConvSwinECAT) else _FLOAT_INPUT_SHARES
     ):
         spare_inputs(small, share)
-        reader = Reader(runtime_graph(small, data.task, data.store.framing.size, "int8"), data)
+        graph = runtime_graph(small, data.task, data.store.framing.size, "int8")
+        reader = Reader(Graph(graph.content, graph.record | {"float_inputs": share}), data)
         agreement = float((top(reader.stored(checked).logits) == expected).mean())
         record.update({"int8_agreement": agreement, "checked_images": len(checked)})
         verdict = f"int8 agrees with float on {agreement:.1%} of {len(checked):,} images"
         if agreement >= LEAST_AGREEMENT:
             log.info("Keeping the int8 graph: %s.", verdict)
-            kept = record | reader.graph.record | {"float_inputs": share}
-            reader.graph = Graph(reader.graph.content, kept)
+            reader.graph = Graph(graph.content, record | reader.graph.record)
             return reader
     log.warning("Keeping the slower float graph: %s, under 98%%.", verdict)
     return None
