@@ -1,4 +1,4 @@
-"""Each way in, for each format, at 1, 100 and 10,000 full-size files."""
+"""Each way in, for each format, at 1, 100 and 1,000 full-size files."""
 
 import http.client
 import itertools
@@ -16,7 +16,7 @@ from benchmarks.measure import SWINECAT, measure, repeated, show_table
 from benchmarks.speed.serve import post, server, upload
 from swinecat.images.find import find_images
 
-SIZES = (1, 100, 10_000)
+SIZES = (1, 100, 1_000)
 IN_PYTHON = "import sys, swinecat; print(len(swinecat.load().predict(sys.argv[1])))"
 
 

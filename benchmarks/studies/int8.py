@@ -5,6 +5,7 @@ Usage: python -m benchmarks.studies.int8 MODEL FOLDER
 MODEL must hold model.safetensors. FOLDER's first photographs calibrate NNCF; the rest are tried.
 """
 
+import itertools
 import sys
 import time
 
@@ -55,13 +56,16 @@ def main(folder, images):
         ),
     }
 
+    exactly = {"INFERENCE_PRECISION_HINT": "f32"}
+
     def chances(logits):
         return model.task.probabilities(logits[:, : len(model.task.outputs)]).classes
 
-    logits, taken = trial(read(exact), pictures[CALIBRATED:], {"INFERENCE_PRECISION_HINT": "f32"})
+    logits, taken = trial(read(exact), pictures[CALIBRATED:], exactly)
     rows, expected = [("float32", f"{taken:.1f}", "", "")], chances(logits)
-    for name, graph in graphs.items():
-        logits, taken = trial(graph, pictures[CALIBRATED:], {})
+    for (name, graph), precision in itertools.product(graphs.items(), (exactly, {})):
+        logits, taken = trial(graph, pictures[CALIBRATED:], precision)
+        name += ", the rest in float32" if precision else ", the rest as the CPU likes"
         same = (chances(logits).argmax(axis=1) == expected.argmax(axis=1)).mean()
         gap = np.abs(chances(logits) - expected).max(axis=1).mean()
         rows.append((name, f"{taken:.1f}", f"{same:.1%}", f"{gap:.3f}"))

@@ -5,7 +5,6 @@ Usage: python -m benchmarks.studies.steadiness FOLDER [MODEL]
 
 import io
 import sys
-from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -14,7 +13,6 @@ import swinecat
 from benchmarks.measure import show_table
 from benchmarks.speed.paths import as_dicom
 from swinecat.images.find import find_images
-from swinecat.inference.predictor import cpu_runtime
 
 MOST = 300
 
@@ -58,9 +56,6 @@ def main(folder, model=None):
     paths = paths[:: -(-len(paths) // MOST)]
     before = model.predict(paths)
     after = {name: model.predict(map(change, paths)) for name, change in CHANGES.items()}
-    exact = replace(model.manifest, graph=model.manifest.graph | {"precision": "float32"})
-    runtime = cpu_runtime(model.folder, exact)
-    after["In float32"] = swinecat.Model(model.folder, exact, runtime).predict(paths)
     header = [f"{len(paths)} photographs", "Median change", "Greatest", "Referral changed"]
     show_table(header, ((name, *differences(before, own)) for name, own in after.items()))
 

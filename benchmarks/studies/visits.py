@@ -40,10 +40,11 @@ def outcomes(eyes, model, makers, scratch):
         for n, make in enumerate(makers)
     ]
     table = pandas.concat([eyes, *extra])[["image", "patient", "eye"]]
-    visits = swinecat.screen(table, scratch / "out", model).to_frame().set_index("patient").outcome
-    any_shot = pandas.read_csv(scratch / "out/images.csv").groupby("patient").refer
+    answers = swinecat.predict(table, model, by_patient=scratch / "visits.csv")
+    together = pandas.read_csv(scratch / "visits.csv").set_index("patient").refer == "yes"
+    any_shot = table.assign(refer=[a.refer for a in answers]).groupby("patient").refer.any()
     ill = eyes.groupby("patient").Healthy.min() == 0
-    for kept in (visits != "clear", any_shot.agg(lambda own: (own == "yes").any())):
+    for kept in (together, any_shot):
         yield from (f"{np.mean(kept[ill.index][ill == side] == side):.2f}" for side in (1, 0))
 
 
@@ -57,8 +58,8 @@ def main(table, model=None):
         with tempfile.TemporaryDirectory() as scratch:
             return name, *outcomes(eyes, model, makers, Path(scratch))
 
-    header = [f"{eyes.patient.nunique()} patients", "Ill, not cleared", "Well, cleared"]
-    header += ["By any shot: ill, referred", "Well, not referred"]
+    header = [f"{eyes.patient.nunique()} patients", "Together: sensitivity", "Specificity"]
+    header += ["By any shot: sensitivity", "Specificity"]
     show_table(header, (row(*own) for own in SHOTS.items()))
 
 

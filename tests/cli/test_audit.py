@@ -65,7 +65,7 @@ def test_every_kind_of_fault_is_reported_and_no_file_is_changed(cli, data, tmp_p
 def test_a_second_run_reads_no_image_until_a_file_changes(cli, data, monkeypatch):
     first = cli("audit", data, "--format", "json").out
     with monkeypatch.context() as patch:
-        patch.delattr(search, "opened")
+        patch.delattr(search, "each_opened")
         assert cli("audit", data, "--format", "json").out == first
     save(data / "same.png", eye(77))
     assert names(json.loads(cli("audit", data, "--format", "json").out)) == [

@@ -130,7 +130,7 @@ def test_thresholds_are_never_fitted_on_what_the_from_model_learned(
     result = cli("train", tmp_path / "t.csv", *options, "--out", tmp_path / "given")
     manifest = read_manifest(tmp_path / "given")
     assert len(manifest.trust.held_out["logits"]) == len(set(manifest.split["val"]) - learned) < 15
-    assert "can't set thresholds" in result.err
+    assert "they set no threshold" in result.err
 
 
 def test_a_recipe_file_and_options_reach_the_optimiser(cli, tiny_model, photographs, tmp_path):

@@ -250,3 +250,11 @@ def test_healthy_classes_are_the_named():
     for named in (["3"], ["0", "1", "2"]):
         with pytest.raises(SwinecatError, match="--healthy"):
             with_healthy(task, named)
+
+
+def test_an_eased_gate_lets_a_poor_photograph_through_and_no_other_picture():
+    task, trust = OneClass(("A", "Healthy"), ("Healthy",)), Trust(gate_offset=2.0)
+    readings = readings_for([[0, 5]] * 3)._replace(gate=np.array([[0, 1.0], [0, 1], [6, 0]]))
+    readings.severities[1:, CHECKS.index("clutter")] = 1.5
+    verdicts = Judge(task, trust, ["gradable", "clutter"]).verdicts(readings)
+    assert verdicts.status.tolist() == ["ok", "rejected", "ok"]

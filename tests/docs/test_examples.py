@@ -3,13 +3,13 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 from support import clinic_table, csv_rows, patient_eye, save
 
 import swinecat
-from swinecat.folder import layout
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,11 +28,11 @@ def test_the_readmes_python(capsys):
     assert capsys.readouterr().out.startswith("ok Healthy")
 
 
-def test_the_python_page(findings_model, tmp_path, monkeypatch):
+def test_the_python_page(findings_model, tmp_path):
     answers, workflows, pytorch = blocks("docs/python.md", "python")
     exec(answers, names := {})
     assert names["heat"].ndim == 2 and names["features"].shape == (1, 960)
-    monkeypatch.setattr(layout, "STARTER", findings_model.folder)  # it knows our drawn eyes
+    shutil.copytree(findings_model.folder, "starter")  # it knows our drawn eyes
     clinic_table(tmp_path, seed=5), clinic_table(tmp_path / "other_clinic", 100, seed=6)
     exec(workflows + pytorch, names)
     assert names["scores"].grades["dr_grade"]["kappa"] > 0.5
@@ -41,9 +41,9 @@ def test_the_python_page(findings_model, tmp_path, monkeypatch):
 
 
 def test_a_screening_day(cli, findings_model, monkeypatch):
-    monkeypatch.setattr(layout, "STARTER", findings_model.folder)
     morning, afternoon, serve, calibrate = (
-        shlex.split(block)[1:] for block in blocks("docs/screening.md", "sh")
+        [*shlex.split(block)[1:], "--model", findings_model.folder]
+        for block in blocks("docs/screening.md", "sh")
     )
     for command, patients in ((morning, range(30)), (afternoon, range(30, 60))):
         for patient in patients:

@@ -78,10 +78,11 @@ def test_a_damaged_folder_gets_a_clear_message(tiny_model, tmp_path, damage, mes
         swinecat.load(tmp_path / "copy")
 
 
-def test_the_starter_is_int8_and_calls_the_normal_example_healthy():
+def test_the_starter_is_int8_and_clears_the_normal_example():
     starter = swinecat.load()
-    assert (starter.manifest.graph["precision"], len(starter.classes)) == ("int8", 9)
-    assert starter.predict(swinecat.EXAMPLE)[0].label == "Healthy"
+    assert (starter.manifest.graph["precision"], len(starter.classes)) == ("int8", 14)
+    (answer,) = starter.predict(swinecat.EXAMPLE)
+    assert (answer.status, answer.label, answer.refer) == ("ok", "Healthy", False)
 
 
 WATCHED = """

@@ -51,8 +51,8 @@ def _clear_plain_borders(pixels: np.ndarray) -> bool:
         cleared[top : top + height, left : left + width] |= border
     if cleared.any():  # resizing and JPEG blend a light surround into the field's rim
         paleness = ~brightest(~pixels)
-        usual = cv2.erode(np.where(cleared, 255, paleness), np.ones((9, 9), np.uint8))
         rim = cv2.dilate(cleared, np.ones((5, 5), np.uint8)) > 0
+        usual = cv2.dilate(np.where(rim, 0, paleness), np.ones((9, 9), np.uint8))
         pixels[rim & (paleness > usual.astype(int) + 40)] = 0
     return bool(cleared.any())
 

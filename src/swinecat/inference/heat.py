@@ -17,6 +17,7 @@ SHORT_SIDE = 400  # of the picture under the map, at least, where the photograph
 
 _TILES = 6  # across, where parts of the picture must be hidden in turn
 _STRONG = 2.5  # a smaller rise in log odds is drawn fainter, so that a clean eye does not glow
+_LIKELY = 0.1  # and so is the map of a finding that is less likely than this
 _LEVELS = np.linspace(0, 1, 256)
 # Violet through cyan to white, none of which a retina has; red, green, blue and opacity.
 _STOPS = [(60, 0, 200, 0), (70, 40, 255, 90), (0, 190, 255, 150), (215, 255, 255, 175)]
@@ -33,16 +34,19 @@ class HeatMap:
         finding: The class whose evidence is mapped.
         photograph: The whole upright photograph, perhaps reduced.
         heat: For each of its pixels, the log odds that the model gives `finding` there.
+        chance: The probability of `finding` in the whole photograph.
     """
 
     finding: str
     photograph: Image.Image
     heat: np.ndarray
+    chance: float = 1.0
 
     @cached_property
     def _excess(self) -> np.ndarray:
         """Attention spreads a sure answer over the whole retina, so only the excess is drawn."""
-        return self.heat - max(0, np.quantile(self.heat[::8, ::8], 0.6))
+        excess = self.heat - max(0, np.quantile(self.heat[::8, ::8], 0.6))
+        return excess * min(1, self.chance / _LIKELY)
 
     @property
     def stands_out(self) -> bool:
@@ -78,12 +82,13 @@ def picture_for(photograph: Photograph, sight: Sight, short_side: int) -> Image.
 
 def heat_map(model: Predictor, sight: Sight, index: int | None, picture: Image.Image) -> HeatMap:
     """From what `model.look` gave, map class `index` or, with None, the likeliest disease."""
+    chances = model.task.probabilities(model.judge.calibrated(sight.readings)).classes[0]
     if index is None:
-        chances = model.task.probabilities(model.judge.calibrated(sight.readings)).classes[0]
         index = int(np.where(model.task.is_disease, chances, -1).argmax())
     maps = sight.outputs.maps
     heat = model.task.evidence(_by_hiding(model, sight) if maps is None else maps, index)
-    return HeatMap(model.classes[index], picture, _lay(heat, sight.framed.box, picture))
+    laid = _lay(heat, sight.framed.box, picture)
+    return HeatMap(model.classes[index], picture, laid, float(chances[index]))
 
 
 def _by_hiding(model: Predictor, sight: Sight) -> np.ndarray:
