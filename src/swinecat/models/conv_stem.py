@@ -65,7 +65,7 @@ class ConvSwinECAT(SwinECAT):
         self.layers = nn.Sequential(first, second)
         self.widen = _Convolutions(last)
         quicken(self)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward_features(self, images: Tensor) -> Tensor:
         """Each channel is weighted towards its own peak, since one small lesion can decide a grade.
