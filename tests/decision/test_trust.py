@@ -252,9 +252,10 @@ def test_healthy_classes_are_the_named():
             with_healthy(task, named)
 
 
-def test_an_eased_gate_lets_a_poor_photograph_through_and_no_other_picture():
+@pytest.mark.parametrize("check", ["clutter", "colour", "dark"])
+def test_an_eased_gate_lets_a_poor_photograph_through_and_no_other_picture(check):
     task, trust = OneClass(("A", "Healthy"), ("Healthy",)), Trust(gate_offset=2.0)
     readings = readings_for([[0, 5]] * 3)._replace(gate=np.array([[0, 1.0], [0, 1], [6, 0]]))
-    readings.severities[1:, CHECKS.index("clutter")] = 1.5
+    readings.severities[1:, CHECKS.index(check)] = 1.7
     verdicts = Judge(task, trust, ["gradable", "clutter"]).verdicts(readings)
     assert verdicts.status.tolist() == ["ok", "rejected", "ok"]

@@ -48,7 +48,7 @@ def test_the_bootstrap_is_scipys():
         paired=True,
         n_resamples=1000,
         method="percentile",
-        rng=0,
+        random_state=np.random.default_rng(0),
     ).confidence_interval
     assert intervals(truth, predicted, groups, 2000)["macro_f1"] == pytest.approx(theirs, abs=0.008)
 

@@ -46,7 +46,7 @@ class HeatMap:
     def _excess(self) -> np.ndarray:
         """Attention spreads a sure answer over the whole retina, so only the excess is drawn."""
         excess = self.heat - max(0, np.quantile(self.heat[::8, ::8], 0.6))
-        return excess * min(1, self.chance / _LIKELY)
+        return excess * min(1, self.chance / _LIKELY) ** 2
 
     @property
     def stands_out(self) -> bool:
