@@ -173,9 +173,12 @@ def _finding_columns(
         # A slip in one cell must get a message, and not hide the whole finding.
         slips = [cell for cell in cells if yes_or_no(cell) is None]
         a_scale = len(slips) > 1 and all(whole_number(cell) is not None for cell in slips)
+        least = 0.5 if is_known_finding(header[index]) else 0.9
         if not cells:
             empty.append(index)
-        elif flags >= 0.9 * len(cells) and not a_scale:
+        elif (
+            flags >= least * len(cells) and not a_scale
+        ):
             found.append(index)
     if beside_a_grade and len(found) == 1 and not is_known_finding(header[found[0]]):
         return []

@@ -35,7 +35,8 @@ def read_table(table: Table, path: Path | None, options: DataOptions, labels: La
         eyes = _eyes(table, options)
         table = Table(both_eyes.one_eye_header(table.header), both_eyes.own_eye_rows(*table, eyes))
     header = table.header
-    columns = assign(header, [row for _, row in table.body], options, labels=labels != "ignored")
+    no_totals = [row for _, row in table.body if not _TOTAL.fullmatch(next(filter(None, row), ""))]
+    columns = assign(header, no_totals, options, labels=labels != "ignored")
     labelling = [*columns.findings, *columns.grades, *_index(columns, "label")]
     if not labelling and labels == "needed":
         raise missing_column("label", header)
