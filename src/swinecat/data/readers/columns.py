@@ -176,9 +176,7 @@ def _finding_columns(
         least = 0.5 if is_known_finding(header[index]) else 0.9
         if not cells:
             empty.append(index)
-        elif (
-            flags >= least * len(cells) and not a_scale
-        ):
+        elif flags >= least * len(cells) and not a_scale:
             found.append(index)
     if beside_a_grade and len(found) == 1 and not is_known_finding(header[found[0]]):
         return []
