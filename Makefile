@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 FLOORS ?= .venv-floors
 BIN = $(VENV)/bin
+PYTEST = -m pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo test lint floors starter
 
@@ -9,7 +10,7 @@ demo: $(VENV)/.base
 	$(BIN)/swinecat predict src/swinecat/assets/example.jpg
 
 test: $(VENV)/.dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -22,7 +23,7 @@ floors:
 	$(PYTHON) -m venv $(FLOORS)
 	$(FLOORS)/bin/python -m pip install --quiet --editable ".[train,web,dev]" \
 		$$(sed -n 's/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
-	OMP_NUM_THREADS=1 $(FLOORS)/bin/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(FLOORS)/bin/python $(PYTEST)
 
 # Trains the starter from DATA, the folder of corpus.csv. Run it again to resume.
 # Half of JSIEC's blurred photographs teach the gate, and the rest test it.

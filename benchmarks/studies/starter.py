@@ -16,6 +16,7 @@ from PIL import Image
 import swinecat
 from benchmarks.measure import show_share, show_table, with_interval
 from swinecat.data.readers.dataset import read_data
+from swinecat.evaluation.scoring.subgroups import EMPTY
 from swinecat.images.decode import decode
 from swinecat.images.field import lit_pixels
 from swinecat.metrics.intervals import percentile_interval
@@ -45,7 +46,7 @@ def test_part(model, split):
         f"{column}: {name}": own
         for column, values in scores["by"].items()
         for name, own in values.items()
-        if name != "(empty)"
+        if name != EMPTY
     }
     rows = (
         (

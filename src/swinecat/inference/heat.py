@@ -40,7 +40,7 @@ class HeatMap:
     finding: str
     photograph: Image.Image
     heat: np.ndarray
-    chance: float = 1.0
+    chance: float
 
     @cached_property
     def _excess(self) -> np.ndarray:

@@ -14,7 +14,7 @@ from swinecat.common.errors import SwinecatError
 from swinecat.folder.architectures import CONVOLUTIONAL, OUR_SWINS
 from swinecat.models.depthwise import quicken
 from swinecat.models.pretrained import timm_model
-from swinecat.models.swinecat import Stage, SwinECAT
+from swinecat.models.swinecat import Stage, SwinECAT, initialise_linear_layers
 
 STEM = "mobilenetv3_large_100.ra_in1k"
 DEPTHS = OUR_SWINS[CONVOLUTIONAL]
@@ -39,12 +39,10 @@ class _Stem(nn.Sequential):
 def _idle_stage(width: int, heads: int, depth: int) -> Stage:
     """Its blocks add nothing at first, so that the pretrained layers after it still fit."""
     stage = Stage(width, depth, heads, window=7, merge=False, eca=True)
-    for name, layer in stage.named_modules():
-        if isinstance(layer, nn.Linear):
-            nn.init.trunc_normal_(layer.weight, std=0.02)
-            nn.init.zeros_(layer.bias)
-            if name.endswith(("proj", "fc2")):
-                nn.init.zeros_(layer.weight)
+    initialise_linear_layers(stage)
+    for name, weight in stage.named_parameters():
+        if name.endswith(("proj.weight", "fc2.weight")):
+            nn.init.zeros_(weight)
     return stage
 
 

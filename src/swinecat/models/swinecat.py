@@ -141,6 +141,14 @@ class Stage(nn.Module):
         return self.eca(x.reshape(shape))
 
 
+def initialise_linear_layers(network: nn.Module) -> None:
+    for module in network.modules():
+        if isinstance(module, nn.Linear):
+            nn.init.trunc_normal_(module.weight, std=0.02)
+            if module.bias is not None:
+                nn.init.zeros_(module.bias)
+
+
 class SwinECAT(nn.Module):
     """The paper's model (figure 1); with `eca=False`, its ablation, a plain Swin-T.
 
@@ -168,11 +176,7 @@ class SwinECAT(nn.Module):
             self.layers.append(Stage(width * 2**index, depth, stage_heads, window, index > 0, eca))
         self.norm = nn.LayerNorm(self.num_features)
         self.head = ClassifierHead(self.num_features, num_classes, input_fmt="NHWC")
-        for module in self.modules():
-            if isinstance(module, nn.Linear):
-                nn.init.trunc_normal_(module.weight, std=0.02)
-                if module.bias is not None:
-                    nn.init.zeros_(module.bias)
+        initialise_linear_layers(self)
 
     def get_classifier(self) -> nn.Module:
         return self.head.fc
