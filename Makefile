@@ -25,15 +25,8 @@ floors:
 		$$(sed -n 's/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
 	OMP_NUM_THREADS=1 $(FLOORS)/bin/python $(PYTEST)
 
-# Trains the starter from DATA, the folder of corpus.csv. Run it again to resume.
-# Half of JSIEC's blurred photographs teach the gate, and the rest test it.
 starter: $(VENV)/.dev
-	mkdir -p runs/blurred
-	LC_ALL=C ls -d "$(DATA)"/jsiec/29.*/* | sed -n 'p;n' | while read -r f; do cp "$$f" runs/blurred; done
-	$(BIN)/swinecat train "$(DATA)/corpus.csv" --out runs/starter --resume --epochs 16 \
-		--findings "$$(head -1 "$(DATA)/corpus.csv" | cut -d, -f7-20)" --grade dr_grade \
-		--ungradable runs/blurred --sensitivity 0.9
-	cp runs/starter/model.json runs/starter/model.onnx src/swinecat/assets/starter/
+	$(BIN)/python starter/build.py "$(DATA)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -185,7 +185,8 @@ def test_what_lies_around_the_photograph_is_cleared(kind, format):
     )
     margin = np.array([60, 20] if kind == "page" else [6, 6] if kind == "frame" else [0, 0])
     assert np.abs(field_of_view(given) - np.tile(margin, 2) - field_of_view(clean)).max() <= 2
-    gaps = np.abs(np.asarray(given, int) - np.asarray(clean.crop((*-margin, *given.size - margin))))
+    box = np.concatenate([-margin, given.size - margin]).tolist()
+    gaps = np.abs(np.asarray(given, int) - np.asarray(clean.crop(box)))
     assert gaps.mean() < 1.5 and (gaps > 100).mean() < 1e-3
 
 

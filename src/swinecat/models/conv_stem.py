@@ -65,6 +65,11 @@ class ConvSwinECAT(SwinECAT):
         quicken(self)
         self.to(memory_format=torch.channels_last)
 
+    @property
+    def early_layers(self) -> list[nn.Module]:
+        """Those down to a quarter of the size, whose gradients take a third of a step."""
+        return list(self.patch_embed.children())[:4]
+
     def forward_features(self, images: Tensor) -> Tensor:
         """Each channel is weighted towards its own peak, since one small lesion can decide a grade.
 

@@ -25,6 +25,9 @@ class FineTuning:
         head_speed: How much faster than the pretrained layers the new ones learn.
         clipped: Keep the gradient's norm to 1.
         spoiled: The share of pictures that are made ungradable, to teach a gate.
+        specked: The share of pictures that get dust and reflections.
+        consistency: Above 0, each image is augmented twice, and this weighs the two answers' gap.
+        early_frozen: Leave the first layers of `swinecat-conv` as they are.
     """
 
     learning_rate: float = 1e-5
@@ -38,6 +41,13 @@ class FineTuning:
     head_speed: float = 1.0
     clipped: bool = False
     spoiled: float = 0.0
+    specked: float = 0.0
+    consistency: float = 0.0
+    early_frozen: bool = False
+
+    @property
+    def views(self) -> int:
+        return 2 if self.consistency and self.augmented else 1
 
 
 @dataclass(frozen=True)
@@ -79,7 +89,14 @@ RECIPES = {
 }
 # Larger pretrained networks need a gentler rate, and cost too much for as many epochs.
 _BEST_FOR_OTHERS = {"learning_rate": 1e-4, "head_speed": 10, "batch_size": 32, "epochs": 8}
-_BEST_FROM_A_MODEL = {"learning_rate": 3e-4, "epochs": 10}
+_BEST_FROM_A_MODEL = {
+    "learning_rate": 3e-4,
+    "batch_size": 8,
+    "epochs": 6,
+    "specked": 0.5,
+    "consistency": 1.0,
+    "early_frozen": True,
+}
 
 
 @dataclass(frozen=True)
@@ -145,8 +162,9 @@ def _check_change(file: str, base: str, key: str, value: Any) -> None:
         if key != "crop":
             fits, wanted = isinstance(value, bool), "true or false"
     else:
-        whole, may_be_zero = kinds[key] is not float, key in ("patience", "weight_decay", "spoiled")
-        most = 1 if key in ("learning_rate", "weight_decay", "spoiled") else 100_000
+        whole = kinds[key] is not float
+        may_be_zero = key not in ("learning_rate", "batch_size", "epochs", "head_speed")
+        most = 1 if key in ("learning_rate", "weight_decay", "spoiled", "specked") else 100_000
         fits = type(value) in (int, int if whole else float) and (
             0 < value < most or (may_be_zero and not value)
         )

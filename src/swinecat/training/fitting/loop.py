@@ -60,14 +60,14 @@ class FineTuner:
     ) -> None:
         self.model, self.data, self.plan, self.seed = model, data, plan, seed
         self.device, self.checkpoint, self.processes = device, checkpoint, Processes()
-        self.objective = Objective(model, data.task, teacher)
+        self.objective = Objective(model, data.task, plan, teacher)
         self.shared = self.processes.together(self.objective)
         self.optimiser, self.batches = Optimiser(model, plan), Batches(data, plan, device)
         self.progress = Progress()
         self.best: Tensors = {}
         # A batch goes through in pieces, unless a layer needs the whole batch's statistics.
         whole = any(isinstance(m, torch.nn.modules.batchnorm._BatchNorm) for m in model.modules())
-        self.piece = plan.batch_size + 1 if whole else device.images_at_once
+        self.piece = plan.batch_size + 1 if whole else device.images_at_once // plan.views
 
     def run(self) -> list[Epoch]:
         """Train, leave the kept epoch's weights in the model, and return each epoch's figures."""
@@ -137,18 +137,22 @@ class FineTuner:
         share = self.processes.share(len(indices))
         # Every process must take part, so one with too few rows repeats some, at no weight.
         rows = np.resize(share or [0], max(len(share), 2 if self.processes.size > 1 else 1))
-        batch = self.batches.varied(indices[rows], seed + rows)
-        counted = torch.arange(len(rows), device=self.device.name) < len(share)
+        views = self.plan.views
+        seeds = seed + (views * rows[:, None] + np.arange(views)).flatten()
+        batch = self.batches.varied(indices[rows].repeat(views), seeds)
+        counted = (torch.arange(len(seeds), device=self.device.name) < views * len(share)) / views
         losses, logits = [], []
         for start in range(0, len(rows), self.piece):
-            piece, last = slice(start, start + self.piece), start + self.piece >= len(rows)
+            piece = slice(views * start, views * (start + self.piece))
+            last = start + self.piece >= len(rows)
             with nullcontext() if last else getattr(self.shared, "no_sync", nullcontext)():
                 with self.device.autocast():
                     total, loss, own = self.shared(batch.rows(piece))
                 ((total * counted[piece]).sum() * self.processes.size / len(indices)).backward()
-            losses.append(loss)
-            logits.append(own)
-        return self._sums(indices[share], batch, torch.cat(losses), torch.cat(logits))
+            losses.append(loss[::views])
+            logits.append(own[::views])
+        first_views = batch.rows(slice(None, None, views))
+        return self._sums(indices[share], first_views, torch.cat(losses), torch.cat(logits))
 
     def _sums(
         self, indices: np.ndarray, batch: Batch, losses: torch.Tensor, logits: torch.Tensor

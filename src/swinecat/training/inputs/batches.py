@@ -11,6 +11,7 @@ from swinecat.images.quality import GATE
 from swinecat.labels.names import match
 from swinecat.training.device import Device
 from swinecat.training.inputs import cameras, faults
+from swinecat.training.inputs.specks import add_specks
 from swinecat.training.inputs.training_set import TrainingSet
 from swinecat.training.recipes import FineTuning
 
@@ -82,6 +83,8 @@ class Batches:
         elif lot > 1 - _MILD_SHARE:
             fault = faults.WITH_MILD_FORMS[random.integers(len(faults.WITH_MILD_FORMS))]
             pixels = faults.spoil(pixels, fault, random.uniform(0.05, faults.HARMLESS), random)
+        if self._plan.specked and random.random() < self._plan.specked:
+            pixels = add_specks(pixels, random)
         return cameras.develop(pixels, random), state
 
     def _batch(self, pixels: Tensor, indices: np.ndarray, states: np.ndarray) -> Batch:
