@@ -7,7 +7,7 @@ from benchmarks.measure import measure
 
 _NEWER_THAN_AVX2 = (
     "from numpy._core._multiarray_umath import __cpu_features__ as has;"
-    "from swinecat.inference.runtimes.compiling import openvino;"
+    "from swinecat.inference.runtimes.library import openvino;"
     "can = openvino.Core().get_property('CPU', 'OPTIMIZATION_CAPABILITIES');"
     "print(has['AVX512F'] or 'BF16' in can)"
 )

@@ -17,7 +17,7 @@ from benchmarks.speed import peers
 from swinecat.common.parallel import ordered_map
 from swinecat.graphs.runtime_graph import runtime_graph
 from swinecat.images.find import find_images
-from swinecat.inference.runtimes.compiling import openvino
+from swinecat.inference.runtimes.library import openvino
 
 CALIBRATED, TRIED = 128, 300
 

@@ -74,13 +74,19 @@ def idrid_tables(data):
         yield pandas.DataFrame(rows, columns=["image", "dr_grade"])
 
 
+def grade_figures(scores):
+    """The AUROC for grade 2 or more, and kappa."""
+    grade = scores["grades"]["dr_grade"]
+    cut = list(grade["auroc"])[1]
+    area = with_interval(grade["auroc"][cut], grade["intervals"]["auroc"][cut], 3)
+    return area, *figures(grade, "kappa")
+
+
 def other_clinic(model, training, testing):
     both = pandas.concat([training, testing])
     scores = swinecat.evaluate(both, model, grade="dr_grade").as_json()
-    grade, answers = scores["grades"]["dr_grade"], model.predict(both)
-    cut = list(grade["auroc"])[1]
-    area = with_interval(grade["auroc"][cut], grade["intervals"]["auroc"][cut], 3)
-    print(f"\nIDRiD: AUROC at {cut} {area}; kappa", *figures(grade, "kappa", digits=3))
+    answers, (area, kappa) = model.predict(both), grade_figures(scores)
+    print(f"\nIDRiD: AUROC for grade 2 or more {area}; kappa {kappa}")
     print("ok, and right of those:", *figures(scores["trust"], "coverage", "ok_accuracy"))
     print("Unfamiliar:", *figures(scores["trust"], "unfamiliar"))
     referred, levels = np.array([a.refer for a in answers]), both.dr_grade.to_numpy()

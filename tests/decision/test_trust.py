@@ -18,7 +18,7 @@ from swinecat.decision.verdicts import CAUTIONS, Judge
 from swinecat.evaluation.fitting.adapting import adapt
 from swinecat.evaluation.fitting.fairness import check_sample
 from swinecat.evaluation.fitting.familiarity import fit_familiar, with_camera
-from swinecat.evaluation.fitting.gate import fit_gate_offset, fit_limits
+from swinecat.evaluation.fitting.gate import fit_gate_offset, fit_limits, widen
 from swinecat.evaluation.fitting.scaling import fit_scaling
 from swinecat.evaluation.fitting.trust import Aims, Evidence, fit_thresholds, untrusted_classes
 from swinecat.folder.trust import Trust
@@ -259,3 +259,8 @@ def test_an_eased_gate_lets_a_poor_photograph_through_and_no_other_picture(check
     readings.severities[1:, CHECKS.index(check)] = 1.7
     verdicts = Judge(task, trust, ["gradable", "clutter"]).verdicts(readings)
     assert verdicts.status.tolist() == ["ok", "rejected", "ok"]
+    at_this_camera = Trust(
+        gate_offset=2.0, eased_up_to=widen(trust.eased_up_to, readings.severities)
+    )
+    verdicts = Judge(task, at_this_camera, ["gradable", "clutter"]).verdicts(readings)
+    assert verdicts.status.tolist() == ["ok"] * 3

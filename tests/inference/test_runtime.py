@@ -1,10 +1,13 @@
 import subprocess
 import sys
 
+import numpy as np
 from support import photograph
 
 import swinecat
 from swinecat.inference.runtimes import compiling
+from swinecat.inference.runtimes.library import openvino
+from swinecat.inference.runtimes.pointwise import lacks_quick_kernels, make_pointwise
 
 RACE = """
 import sys, threading
@@ -30,6 +33,23 @@ def test_threads_that_race_for_the_first_answer_do_not_deadlock(tiny_model):
     for _ in range(5):
         command = [sys.executable, "-c", RACE, tiny_model]
         assert subprocess.check_output(command, timeout=60).strip() == b"8"
+
+
+def test_int8_layers_answer_the_same_as_convolutions(tiny_model, prepared):
+    core, answers, convolutions = openvino.Core(), [], []
+    for change in (lambda _: None, make_pointwise):
+        model = core.read_model(tiny_model / "model.onnx")
+        model.reshape([1, 64, 64, 3])
+        change(model)
+        kinds = [node.get_type_name() for node in model.get_ops()]
+        convolutions.append(kinds.count("Convolution"))
+        compiled = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+        answers.append(
+            [compiled(prepared.store.batch([n]))["probabilities"] for n in range(0, 60, 6)]
+        )
+    assert convolutions[1] - convolutions[0] == kinds.count("FakeQuantize") > 0
+    assert not lacks_quick_kernels(compiled)
+    np.testing.assert_allclose(*answers, atol=0.005)
 
 
 def test_the_cache_saves_compiling_and_never_changes_an_answer(tiny_model, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from swinecat.images.quality import FAULTS, GATE
 from swinecat.training.device import Device
 from swinecat.training.inputs import cameras, faults
 from swinecat.training.inputs.batches import Batches
+from swinecat.training.inputs.specks import add_specks
 from swinecat.training.recipes import RECIPES
 
 EYE = np.asarray(eye(0, size=160))
@@ -47,6 +48,28 @@ def test_any_picture_can_be_spoiled_and_every_fault_has_advice(fault, side, seed
         and fault in FAULTS
         and fault in GATE
     )
+
+
+@given(st.integers(0, 10**6))
+def test_specks_are_few_stay_in_the_field_and_dust_is_never_the_colour_of_blood(seed):
+    clean = np.zeros((448, 448, 3), np.uint8)
+    clean[48:-48, 48:-48] = 200, 100, 50
+    specked = add_specks(clean, np.random.default_rng(seed))
+    assert not specked[clean == 0].any() and (specked != clean).mean() < 0.15
+    red, green, _ = np.moveaxis(specked[48:-48, 48:-48].astype(int), -1, 0)
+    assert (2 * green >= red - 6).all()
+
+
+def test_specks_reach_the_share_of_pictures_that_a_recipe_asks_for(prepared, monkeypatch):
+    marked = []
+    monkeypatch.setattr(
+        "swinecat.training.inputs.batches.add_specks",
+        lambda *job: marked.append((add_specks(*job) != job[0]).any()) or job[0],
+    )
+    Batches(prepared, replace(BEST, specked=0.5), Device()).varied(
+        np.arange(200) % 60, np.arange(200)
+    )
+    assert len(marked) == pytest.approx(100, abs=20) and np.mean(marked) > 0.8
 
 
 def test_a_spoiled_picture_teaches_the_gate_and_no_disease(prepared):

@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 import torch
 from support import TINY
+from torch.distributions import Bernoulli, Categorical, kl_divergence
 
 import swinecat
+from swinecat.labels.kinds import Findings, OneClass
 from swinecat.models.classifier import Classifier
 from swinecat.training.device import Device
 from swinecat.training.fitting.loop import FineTuner
+from swinecat.training.fitting.objective import disagreement
 from swinecat.training.recipes import RECIPES, FineTuning
 from swinecat.training.state import checkpoint
 from swinecat.training.state.checkpoint import Checkpoint
@@ -66,6 +69,35 @@ def test_a_batch_in_pieces_has_the_gradient_of_the_whole(prepared, tmp_path):
     run._learn(batch, 0)
     for ours, theirs in zip(run.model.parameters(), whole.parameters(), strict=True):
         torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-5, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("kind", "law"), [(OneClass, Categorical), (Findings, Bernoulli)])
+def test_twins_disagree_by_their_mean_divergence_unless_one_is_spoiled(kind, law):
+    logits = torch.randn(6, 3, generator=torch.Generator().manual_seed(0))
+    targets = torch.zeros(6, 3).index_fill(0, torch.tensor(5), torch.nan)
+    one, other = law(logits=logits[::2]), law(logits=logits[1::2])
+    gaps = (kl_divergence(one, other) + kl_divergence(other, one)).reshape(3, -1).sum(dim=1) / 2
+    expected = (gaps * torch.tensor([1, 1, 0])).repeat_interleave(2)
+    torch.testing.assert_close(disagreement(kind(tuple("ABC")), logits, targets), expected)
+
+
+def test_twins_are_two_views_of_one_image_and_count_as_one(prepared, tmp_path):
+    run, pieces = tuner(prepared, tmp_path, replace(FAST, consistency=1.0)), []
+    run.objective.register_forward_hook(lambda _, given, out: pieces.append((*given, out[1])))
+    loss, right, _ = run._learn(indices := np.arange(0, 60, 6), 0)
+    targets = torch.cat([batch.targets for batch, _ in pieces]).cpu()
+    np.testing.assert_array_equal(targets, prepared.targets[indices].repeat(2, axis=0))
+    assert all((b.pixels[::2] != b.pixels[1::2]).flatten(1).any(dim=1).all() for b, _ in pieces)
+    assert loss == pytest.approx(sum(own[::2].sum().item() for _, own in pieces)) and right <= 10
+
+
+def test_frozen_layers_keep_their_weights_and_statistics_and_the_rest_learn(prepared, tmp_path):
+    device, plan = Device(), replace(FAST, epochs=1, early_frozen=True)
+    model = Classifier(swinecat.create_model("swinecat-conv", 3), [0.5] * 3, [0.25] * 3)
+    before = copy.deepcopy(model.to(device.name).network.patch_embed.state_dict())
+    FineTuner(model, prepared, plan, 0, device, Checkpoint(tmp_path, {})).run()
+    after = model.network.patch_embed.state_dict()
+    assert {key[0] for key in before if not torch.equal(before[key], after[key])} == set("456")
 
 
 def test_it_stops_after_three_epochs_without_gain_and_keeps_the_best(prepared, tmp_path):

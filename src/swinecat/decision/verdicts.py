@@ -22,7 +22,6 @@ CAUTIONS = quality.CAUTIONS | {
     "unreferred": "the finding is too unlikely to refer at the sensitivity that was set",
     "doubt": "the model is not sure enough of its answer",
 }
-_NEVER_EASED = {"clutter": 1, "colour": 1, "dark": 1.5}  # past these severities
 _STEEPNESS = 16  # of `quality` as a hand-set check nears its limit
 
 
@@ -56,7 +55,7 @@ class Judge:
         self.novelty = Novelty(trust.familiar) if trust.familiar else None
         self._adjustment = np.array(trust.adjustment) if trust.adjustment else None
         self._limits = np.array([trust.limits.get(name, np.inf) for name in quality.CHECKS])
-        bounds = {name: most for name, most in _NEVER_EASED.items() if name not in trust.limits}
+        bounds = {name: top for name, top in trust.eased_up_to.items() if name not in trust.limits}
         self._eased_up_to = np.array([bounds.get(name, np.inf) for name in quality.CHECKS])
         self._untrusted = np.isin(task.classes, trust.untrusted)
 
@@ -80,7 +79,6 @@ class Judge:
         faults = (ratios if self.trust.limits else readings.severities)[:, : len(quality.FAULTS)]
         chance = 1 / (1 + faults.max(axis=1).clip(0, 100) ** _STEEPNESS)
         if self._gate.size:
-            # The gate was eased for poor photographs, and not for black ones or other things.
             odd = (readings.severities > self._eased_up_to).any(axis=1)
             learned = 1 / (1 + np.exp(-gate_odds(readings.gate) - self.trust.gate_offset * ~odd))
             failed = (learned < 0.5) & (cause != "small")

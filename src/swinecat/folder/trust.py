@@ -38,6 +38,10 @@ class Trust:
 
     limits: dict[str, float] = field(default_factory=dict)
     gate_offset: float = 0.0
+    # A gate is eased for poor photographs, and not for black ones or other things.
+    eased_up_to: dict[str, float] = field(
+        default_factory=lambda: {"clutter": 1, "colour": 1, "dark": 1.5}
+    )
     familiar: Familiar | None = None
     untrusted: list[str] = field(default_factory=list)
     usual_shares: dict[str, float] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from swinecat.decision.readings import Readings
 from swinecat.decision.verdicts import Judge
 from swinecat.evaluation.answers import Answers, joined
 from swinecat.evaluation.fitting.familiarity import with_camera
-from swinecat.evaluation.fitting.gate import fit_gate_offset, fit_limits
+from swinecat.evaluation.fitting.gate import fit_gate_offset, fit_limits, widen
 from swinecat.evaluation.fitting.linear import fit_linear
 from swinecat.evaluation.fitting.scaling import fit_scaling
 from swinecat.evaluation.fitting.trust import Aims, Evidence, fit_thresholds
@@ -130,6 +130,7 @@ def _at_this_camera(trust: Trust, answers: Answers, readings: Readings, gate: li
         gate_offset=max(
             trust.gate_offset, fit_gate_offset(readings.gate, [0] * len(readings.gate))
         ),
+        eased_up_to=widen(trust.eased_up_to, readings.severities),
         familiar=trust.familiar and with_camera(trust.familiar, readings.features),
         untrusted=[name for name in trust.untrusted if counts[name] < _ENOUGH_TO_TRUST],
     )

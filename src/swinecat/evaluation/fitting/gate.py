@@ -19,15 +19,25 @@ def fit_limits(severities: np.ndarray, *, gated: bool) -> dict[str, float]:
     Args:
         gated: The network judges quality, so only the checks that it can't make are kept.
     """
+    used = set(HAND_SET) - set(LEARNED_INSTEAD if gated else ())
+    limits = {name: limit for name, limit in _passing(severities).items() if name in used}
+    if eased := [name for name, limit in limits.items() if limit > 1]:
+        log.info("Eased these checks of quality to suit your photographs: %s", ", ".join(eased))
+    return limits
+
+
+def widen(bounds: dict[str, float], severities: np.ndarray) -> dict[str, float]:
+    """The bounds on some checks, raised where these photographs lie past them."""
+    return {name: max(bound, _passing(severities)[name]) for name, bound in bounds.items()}
+
+
+def _passing(severities: np.ndarray) -> dict[str, float]:
+    """For each check, a limit of 1 or more that nearly all of the photographs keep to."""
     # The worst one is passed over: even a small set can hold a stray picture.
     spared = min(max(1, int(_MOST_REJECTED * len(severities))), len(severities) - 1)
     usual = np.sort(severities, axis=0)[-1 - spared]
     values = np.where(usual > 1, usual * 1.1, 1).astype(float).round(3).tolist()
-    used = set(HAND_SET) - set(LEARNED_INSTEAD if gated else ())
-    limits = {name: limit for name, limit in zip(CHECKS, values, strict=True) if name in used}
-    if eased := [name for name, limit in limits.items() if limit > 1]:
-        log.info("Eased these checks of quality to suit your photographs: %s", ", ".join(eased))
-    return limits
+    return dict(zip(CHECKS, values, strict=True))
 
 
 def fit_gate_offset(gate: np.ndarray, sources: Sequence[Hashable]) -> float:

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import sys
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +11,8 @@ from typing import Any, NamedTuple
 from swinecat.common.cache import cache_folder
 from swinecat.common.files import replacing
 from swinecat.folder.manifest import GraphRecord
-
-# Importing OpenVINO reports to an analytics service unless this module is missing.
-sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
-
-import openvino  # noqa: E402
+from swinecat.inference.runtimes.library import openvino
+from swinecat.inference.runtimes.pointwise import lacks_quick_kernels, make_pointwise
 
 _KEPT = 4  # compiled graphs in the cache
 
@@ -78,6 +74,15 @@ def _compile(core: Any, job: Job, options: dict[str, Any]) -> Any:
     model.reshape([1, job.size, job.size, 3])
     if job.features:
         _expose_features(model)
+    compiled = _with_kernels_that_run(core, model, options)
+    if not lacks_quick_kernels(compiled):
+        return compiled
+    del compiled  # or memory would hold both
+    make_pointwise(model)
+    return _with_kernels_that_run(core, model, options)
+
+
+def _with_kernels_that_run(core: Any, model: Any, options: dict[str, Any]) -> Any:
     try:
         return core.compile_model(model, "CPU", options)
     except RuntimeError:
