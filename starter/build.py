@@ -41,7 +41,8 @@ def refine(first: Path, options: dict[str, object]) -> swinecat.Model:
         "source == 'rfmid2' and split == 'train' and Other == '1' and `Diabetic Retinopathy` == '0'"
     )
     table.loc[doubted, RETINOPATHY] = None
-    return swinecat.train(table, RUNS / "starter", from_model=first, epochs=3, **options)
+    recipe = Path(__file__).with_name("refine.toml")
+    return swinecat.train(table, RUNS / "starter", from_model=first, recipe=recipe, **options)
 
 
 def main(data: Path) -> None:

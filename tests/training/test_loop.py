@@ -100,6 +100,19 @@ def test_frozen_layers_keep_their_weights_and_statistics_and_the_rest_learn(prep
     assert {key[0] for key in before if not torch.equal(before[key], after[key])} == set("456")
 
 
+def test_an_anchored_run_ends_between_its_start_and_its_end_even_if_resumed(prepared, tmp_path):
+    plan = replace(FAST, epochs=1)
+    start, free = (tuner(prepared, tmp_path, plan) for _ in range(2))
+    free.run()
+    anchored = tuner(prepared, tmp_path, replace(plan, anchored=0.25))
+    anchored.run()
+    for first, last, ours in zip(
+        *(r.model.parameters() for r in (start, free, anchored)), strict=True
+    ):
+        torch.testing.assert_close(ours, 0.25 * first + 0.75 * last)
+    assert not torch.equal(start.model.head.weight, free.model.head.weight)
+
+
 def test_it_stops_after_three_epochs_without_gain_and_keeps_the_best(prepared, tmp_path):
     run = tuner(prepared, tmp_path, FineTuning(1e-3, 48))
     losses, weights = iter([3.0, 4.0, 2.0, 2.0, 2.5, 2.1, 0.1]), []

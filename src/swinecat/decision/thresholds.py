@@ -104,6 +104,10 @@ def _most_doubt(found: Cases, trust: Trust) -> float:
         own = usable & (found.source == source) & (found.doubt <= limits[0])
         if own.sum() >= _FEWEST_OF_A_SOURCE and found.wrong[own].mean() > _WORST_SOURCE * rate:
             limits.append(limit(own, _WORST_SOURCE * rate))
+    if trust.held_out:
+        # Another clinic may lack the easy eyes that make up for long shots here. Answers that are
+        # spread evenly up to this limit still keep to the worst source's rate.
+        limits.append(2 * _WORST_SOURCE * rate)
     return min(limits)
 
 

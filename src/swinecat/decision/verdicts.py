@@ -12,8 +12,6 @@ from swinecat.labels.records import Calls, Probabilities
 from swinecat.labels.rules import Rule
 from swinecat.labels.task import Task
 
-MISS_COST = 3  # clearing an eye that should be referred counts as this many other mistakes
-
 CAUTIONS = quality.CAUTIONS | {
     "unfamiliar": "the photograph is unlike those that the model knows; if your camera is new to "
     "it, adapt it with `swinecat calibrate`",
@@ -69,7 +67,8 @@ class Judge:
         calls = self.task.calls(probabilities, self.trust.thresholds)
         risk, named = self.rule.risk(probabilities), self.rule.met_by(calls)
         doubt = 1 - self.task.sureness(probabilities.classes, calls)
-        return Opinions(probabilities, calls, risk, named, doubt + (MISS_COST - 1) * risk * ~named)
+        doubt = doubt + (self.trust.miss_cost - 1) * risk * ~named
+        return Opinions(probabilities, calls, risk, named, doubt)
 
     def gradability(self, readings: Readings) -> tuple[np.ndarray, np.ndarray]:
         """Each picture's quality, and its fault or caution, if it has one."""

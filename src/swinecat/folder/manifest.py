@@ -154,7 +154,12 @@ def _check(manifest: Manifest) -> None:
     trust, task = manifest.trust, manifest.task
     if not (manifest.framing and manifest.graph["sha256"] and manifest.architecture["name"]):
         raise ValueError("an empty field")
-    positive: list[Any] = [trust.temperature, *trust.limits.values(), *trust.eased_up_to.values()]
+    positive: list[Any] = [
+        trust.temperature,
+        trust.miss_cost,
+        *trust.limits.values(),
+        *trust.eased_up_to.values(),
+    ]
     finite: list[Any] = [trust.offsets, trust.adjustment, trust.thresholds, trust.gate_offset]
     finite += [trust.most_doubt, trust.refer_above, *(trust.familiar or {}).values()]
     if trust.familiar:

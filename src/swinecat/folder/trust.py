@@ -48,6 +48,7 @@ class Trust:
 
     error_rate: float | None = None
     most_doubt: float | None = None
+    miss_cost: float = 3  # clearing an eye that should be referred counts as this many mistakes
     refer_for: list[str] = field(default_factory=list)
     sensitivity: float | None = None
     refer_above: float | None = None

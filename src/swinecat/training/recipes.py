@@ -28,6 +28,7 @@ class FineTuning:
         specked: The share of pictures that get dust and reflections.
         consistency: Above 0, each image is augmented twice, and this weighs the two answers' gap.
         early_frozen: Leave the first layers of `swinecat-conv` as they are.
+        anchored: The share of the starting weights that is mixed back in at the end.
     """
 
     learning_rate: float = 1e-5
@@ -44,6 +45,7 @@ class FineTuning:
     specked: float = 0.0
     consistency: float = 0.0
     early_frozen: bool = False
+    anchored: float = 0.0
 
     @property
     def views(self) -> int:
@@ -89,14 +91,7 @@ RECIPES = {
 }
 # Larger pretrained networks need a gentler rate, and cost too much for as many epochs.
 _BEST_FOR_OTHERS = {"learning_rate": 1e-4, "head_speed": 10, "batch_size": 32, "epochs": 8}
-_BEST_FROM_A_MODEL = {
-    "learning_rate": 3e-4,
-    "batch_size": 8,
-    "epochs": 6,
-    "specked": 0.5,
-    "consistency": 1.0,
-    "early_frozen": True,
-}
+_BEST_FROM_A_MODEL = {"learning_rate": 3e-4, "epochs": 10}
 
 
 @dataclass(frozen=True)
@@ -164,7 +159,7 @@ def _check_change(file: str, base: str, key: str, value: Any) -> None:
     else:
         whole = kinds[key] is not float
         may_be_zero = key not in ("learning_rate", "batch_size", "epochs", "head_speed")
-        most = 1 if key in ("learning_rate", "weight_decay", "spoiled", "specked") else 100_000
+        most = 100_000 if whole or key in ("head_speed", "consistency") else 1
         fits = type(value) in (int, int if whole else float) and (
             0 < value < most or (may_be_zero and not value)
         )

@@ -21,6 +21,8 @@ from swinecat.labels.task import Task
 _MOST_ROWS = 3000  # of held-out answers in a model folder
 _FEW_IMAGES, _FEW_SHARE = 50, 0.02  # a finding under both is too rare to trust
 _ONE_SOURCE = 0.95
+# At the limit of doubt, healthy answers then keep to the error rate itself.
+_MISS_COST = 1.5
 
 
 class Aims(NamedTuple):
@@ -53,7 +55,9 @@ def fit_thresholds(
     """Complete a trust that has its calibration, its gate and what is familiar."""
     readings, logits, labels, sources, weights = evidence
     trust = replace(
-        trust, thresholds=task.best_thresholds(task.probabilities(logits).classes, labels)
+        trust,
+        thresholds=task.best_thresholds(task.probabilities(logits).classes, labels),
+        miss_cost=_MISS_COST,
     )
     judge = Judge(task, trust, gate)
     cause = judge.objections(readings, judge.opinions(logits))[1]

@@ -71,6 +71,7 @@ class FineTuner:
 
     def run(self) -> list[Epoch]:
         """Train, leave the kept epoch's weights in the model, and return each epoch's figures."""
+        start = self._weights() if self.plan.anchored else {}
         self._restore()
         self.processes.meet()  # all must have read the checkpoint before the leader replaces it
         if not self.plan.augmented:
@@ -87,7 +88,13 @@ class FineTuner:
             self.model.load_state_dict(self.best)
             kept -= self.progress.epochs_since_best
         log.info("Keeping epoch %d", kept)
+        for name, weight in self.model.state_dict().items() if start else ():
+            if weight.is_floating_point():
+                weight.lerp_(start[name].to(weight.device), self.plan.anchored)
         return [{**epoch, "kept": epoch["epoch"] == kept} for epoch in self.progress.history]
+
+    def _weights(self) -> Tensors:
+        return {name: own.to("cpu", copy=True) for name, own in self.model.state_dict().items()}
 
     def _epoch(self, epoch: int) -> None:
         progress, random = self.progress, np.random.default_rng([self.seed, epoch])
@@ -118,7 +125,7 @@ class FineTuner:
             raise SwinecatError("The loss is no longer a number. Try a lower --learning-rate.")
         self.progress = Progress([*progress.history, figures])
         if self.plan.patience and self.progress.epochs_since_best == 0:
-            self.best = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
+            self.best = self._weights()
         self._save()
         log.info(
             "Epoch %d: training loss %.4f, accuracy %.3f; validation loss %.4f, accuracy %.3f",
