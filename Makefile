@@ -26,7 +26,7 @@ floors:
 	OMP_NUM_THREADS=1 $(FLOORS)/bin/python $(PYTEST)
 
 starter: $(VENV)/.dev
-	$(BIN)/python starter/build.py "$(DATA)"
+	$(BIN)/python recipes/starter.py "$(DATA)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,6 @@
 """How well `audit --model` finds labels that were changed at random, beside cleanlab.
 
-Usage: python -m benchmarks.studies.label_errors TABLE MODEL
+Usage: python -m benchmarks.studies.label_errors TABLE [MODEL]
 
 TABLE has one label for each image. A MODEL that was trained on it has an unfair start.
 """
@@ -47,7 +47,7 @@ def trial(task, data, features, seed):
 
 if __name__ == "__main__":
     found = read_data(sys.argv[1])
-    embedded = swinecat.load(sys.argv[2]).embed(found.paths)
+    embedded = swinecat.load(*sys.argv[2:]).embed(found.paths)
     trials = [trial(task_of(found), found, embedded, seed) for seed in range(SEEDS)]
     rows = ((n, *np.mean([own[n] for own in trials], axis=0).round(3)) for n in trials[0])
     show_table(["Method", "Average precision", f"Flips among the first {SHARE:.0%}"], rows)

@@ -17,6 +17,7 @@ from swinecat.common.errors import UnreadableImageError
 from swinecat.images import decode as decoding
 from swinecat.images.decode import decode, opened
 from swinecat.images.field import field_of_view
+from swinecat.images.sources import named
 
 CLEAN = photograph(size=(130, 101))
 PIXELS = np.asarray(CLEAN)
@@ -211,3 +212,14 @@ def test_a_large_png_reads_as_a_tiff_of_it_does(mode):
     picture = CLEAN.resize((1200, 900)).convert(mode)
     png, tiff = (decode(encoded(picture, format), 200) for format in ("PNG", "TIFF"))
     np.testing.assert_array_equal(png, tiff)
+
+
+def test_a_jpeg_that_pillow_opened_is_read_as_its_file_until_it_is_changed():
+    def pixels(source):
+        ((_, own),) = named(source)
+        return np.asarray(decode(own, 100))
+
+    image = Image.open(io.BytesIO(content := encoded(retina(), "JPEG")))
+    np.testing.assert_array_equal(pixels(image), pixels(content))
+    image.paste((0, 0, 0), (0, 0, image.width // 2, image.height))
+    assert not pixels(image)[:, :20].any()

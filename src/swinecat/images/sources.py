@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from swinecat.images.decode import Source
 from swinecat.images.find import Omission, find_images, is_folder, name_omissions
@@ -29,8 +30,15 @@ def _expand(images: Source | Iterable[Source]) -> Iterator[Source]:
             yield from find_images(os.fspath(source), passed_over)
             name_omissions(passed_over)
         else:
-            if isinstance(source, Image.Image):
-                # Lazy loading isn't safe across threads, nor once the caller closes the file.
-                with suppress(OSError, ValueError):
-                    source = source.copy()
-            yield source
+            yield _detached(source) if isinstance(source, Image.Image) else source
+
+
+def _detached(image: Image.Image) -> Source:
+    """Lazy loading isn't safe across threads, nor once the caller closes the file."""
+    with suppress(OSError, ValueError):
+        if isinstance(image, JpegImageFile) and image.tile and image.fp:
+            # Not yet decoded, so it can be as its path would: sooner, and to the same pixels.
+            image.fp.seek(0)
+            return image.fp.read()
+        return image.copy()
+    return image

@@ -1,6 +1,6 @@
 """Trains the starter in two stages, and puts it into the package. Run it again to resume.
 
-Usage: python starter/build.py DATA
+Usage: python recipes/starter.py DATA
 
 DATA holds corpus.csv, and JSIEC's folders in jsiec/. The runs are kept in runs/.
 """
@@ -41,7 +41,7 @@ def refine(first: Path, options: dict[str, object]) -> swinecat.Model:
         "source == 'rfmid2' and split == 'train' and Other == '1' and `Diabetic Retinopathy` == '0'"
     )
     table.loc[doubted, RETINOPATHY] = None
-    recipe = Path(__file__).with_name("refine.toml")
+    recipe = Path(__file__).with_suffix(".toml")
     return swinecat.train(table, RUNS / "starter", from_model=first, recipe=recipe, **options)
 
 
