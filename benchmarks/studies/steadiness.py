@@ -33,7 +33,7 @@ def rescaled(path):
 
 
 CHANGES = {
-    "As a PIL image": Image.open,
+    "From `Image.open`": Image.open,
     "As DICOM": in_dicom,
     "Saved again at quality 90": lambda path: saved(Image.open(path), 90),
     "Rescaled to 80%": rescaled,
