@@ -116,7 +116,21 @@ def test_healthy_needs_more_confidence_than_a_disease():
     verdicts = judged(fitted(logits, labels, 0.15), logits)
     ok, (probabilities, calls) = verdicts.status == "ok", verdicts.opinions[:2]
     least = [probabilities.classes[ok & (calls.top == index), index].min() for index in (0, 1)]
-    assert 1 - least[0] == pytest.approx((1 - least[1]) / 3, abs=0.02)
+    assert 1 - least[0] == pytest.approx((1 - least[1]) / 1.5, abs=0.02)
+
+
+def test_easy_eyes_let_through_no_long_shots_that_would_fail_a_harder_clinic():
+    random = np.random.default_rng(0)
+
+    def eyes(images, ease):
+        logits = ease * random.normal(size=(images, 4))
+        truth = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
+        return logits, labels_for(np.eye(4)[truth])
+
+    trust, (logits, labels) = fitted(*eyes(3000, ease=10)), eyes(5000, ease=2.5)
+    verdicts = judged(trust, logits)
+    ok = verdicts.status == "ok"
+    assert ok.mean() > 0.4 and TASK.contradicted(labels, verdicts.opinions.calls)[ok].mean() < 0.15
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.booleans()), max_size=60), st.floats(0.05, 0.5))
