@@ -28,7 +28,8 @@ def fit_limits(severities: np.ndarray, *, gated: bool) -> dict[str, float]:
 
 def widen(bounds: dict[str, float], severities: np.ndarray) -> dict[str, float]:
     """The bounds on some checks, raised where these photographs lie past them."""
-    return {name: max(bound, _passing(severities)[name]) for name, bound in bounds.items()}
+    passing = _passing(severities)
+    return {name: max(bound, passing[name]) for name, bound in bounds.items()}
 
 
 def _passing(severities: np.ndarray) -> dict[str, float]:

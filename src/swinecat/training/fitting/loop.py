@@ -88,13 +88,17 @@ class FineTuner:
             self.model.load_state_dict(self.best)
             kept -= self.progress.epochs_since_best
         log.info("Keeping epoch %d", kept)
-        for name, weight in self.model.state_dict().items() if start else ():
-            if weight.is_floating_point():
-                weight.lerp_(start[name].to(weight.device), self.plan.anchored)
+        if self.plan.anchored:
+            self._mix_in(start)
         return [{**epoch, "kept": epoch["epoch"] == kept} for epoch in self.progress.history]
 
     def _weights(self) -> Tensors:
         return {name: own.to("cpu", copy=True) for name, own in self.model.state_dict().items()}
+
+    def _mix_in(self, start: Tensors) -> None:
+        for name, weight in self.model.state_dict().items():
+            if weight.is_floating_point():
+                weight.lerp_(start[name].to(weight.device), self.plan.anchored)
 
     def _epoch(self, epoch: int) -> None:
         progress, random = self.progress, np.random.default_rng([self.seed, epoch])
