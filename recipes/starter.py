@@ -1,4 +1,4 @@
-"""Trains the starter in two stages, and puts it into the package. Run it again to resume.
+"""Trains the starter in three stages, and puts it into the package. Run it again to resume.
 
 Usage: python recipes/starter.py DATA
 
@@ -15,7 +15,7 @@ import pandas as pd
 import swinecat
 from swinecat.folder.layout import GRAPH, MANIFEST, STARTER, private_folder
 
-RUNS = Path("runs")
+RUNS, RECIPES = Path("runs"), Path(__file__).parent
 RETINOPATHY = ["Diabetic Retinopathy", "dr_grade"]
 
 
@@ -41,14 +41,21 @@ def refine(first: Path, options: dict[str, object]) -> swinecat.Model:
         "source == 'rfmid2' and split == 'train' and Other == '1' and `Diabetic Retinopathy` == '0'"
     )
     table.loc[doubted, RETINOPATHY] = None
-    recipe = Path(__file__).with_suffix(".toml")
-    return swinecat.train(table, RUNS / "starter", from_model=first, recipe=recipe, **options)
+    recipe = RECIPES / "refine.toml"
+    return swinecat.train(table, RUNS / "refined", from_model=first, recipe=recipe, **options)
+
+
+def narrow(refined: Path, options: dict[str, object]) -> swinecat.Model:
+    table, recipe = private_folder(refined) / "split.csv", RECIPES / "narrow.toml"
+    return swinecat.train(
+        table, RUNS / "starter", from_model=refined, narrow=0.55, recipe=recipe, **options
+    )
 
 
 def main(data: Path) -> None:
     options = shared_options(data)
     first = swinecat.train(data / "corpus.csv", RUNS / "first", epochs=16, **options)
-    starter = refine(first.folder, options)
+    starter = narrow(refine(first.folder, options).folder, options)
     for name in (MANIFEST, GRAPH):
         shutil.copy(starter.folder / name, STARTER)
 

@@ -31,6 +31,7 @@ def train(
     batch_size: int | None = None,
     image_size: int | None = None,
     depths: str | Sequence[int] | None = None,
+    narrow: float | None = None,
     device: str | None = None,
     int8: bool | None = None,
     single_label: bool | None = None,
@@ -56,6 +57,7 @@ def train(
         pretrained: False to start from random weights.
         split: `grouped` or `random`.
         depths: Each stage's blocks, for a smaller SwinECAT. `from_model` then teaches it.
+        narrow: The share of `from_model`'s hidden work to drop. The whole one teaches the rest.
         device: `cuda`, `mps` or `cpu`; by default, the first of those that there is.
         int8: False to keep a float graph.
         single_label: Leave out the images that have several labels.

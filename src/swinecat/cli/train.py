@@ -44,6 +44,10 @@ def train(
             metavar="N,N,...",
         ),
     ] = None,
+    narrow: Annotated[
+        float | None,
+        o.text("Speed up the --from model by dropping this share of its work.", metavar="SHARE"),
+    ] = None,
     device: o.TrainingDevice = None,
     single_label: o.SingleLabel = None,
     ungradable: Annotated[

@@ -34,6 +34,7 @@ class Preprocessing(TypedDict):
     crop: Crop
     size: int
     decoded_side: NotRequired[int | None]
+    one_way: NotRequired[bool]
     mean: list[float]
     std: list[float]
 
@@ -74,7 +75,8 @@ class Manifest:
     @property
     def framing(self) -> Framing:
         settings = self.preprocessing
-        return Framing(settings["crop"], settings["size"], settings.get("decoded_side"))
+        optional = settings.get("decoded_side"), settings.get("one_way", False)
+        return Framing(settings["crop"], settings["size"], *optional)
 
     @property
     def outputs(self) -> list[str]:

@@ -9,11 +9,12 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from swinecat.folder.architectures import timm_name
+from swinecat.folder.architectures import OUR_SWINS, timm_name
 from swinecat.folder.layout import MANIFEST, WEIGHTS, damaged
 from swinecat.folder.manifest import Manifest, read_graph
 from swinecat.graphs.quantize import restore_weight
 from swinecat.models.classifier import Classifier
+from swinecat.models.hidden import match_widths
 from swinecat.models.registry import build
 
 # The JSON may come from a stranger, and timm has options that would open any file.
@@ -31,11 +32,14 @@ def load_classifier(folder: Path, manifest: Manifest) -> Classifier:
     network = build(name, len(manifest.outputs), pretrained=False, **options)
     try:
         if (folder / WEIGHTS).exists():
-            network.load_state_dict(load_file(folder / WEIGHTS))
+            stored = load_file(folder / WEIGHTS)
         else:
-            stored = _from_graph(onnx.load_from_string(read_graph(folder, manifest)))
-            network.load_state_dict({key: stored[key] for key in network.state_dict()})
-    except (SafetensorError, RuntimeError, KeyError) as error:
+            held = _from_graph(onnx.load_from_string(read_graph(folder, manifest)))
+            stored = {key: held[key] for key in network.state_dict()}
+        if name in OUR_SWINS:
+            match_widths(network, stored)
+        network.load_state_dict(stored)
+    except (SafetensorError, RuntimeError, LookupError) as error:
         raise damaged(folder / WEIGHTS, "it is missing, cut short or another model's") from error
     return Classifier(network, manifest.preprocessing["mean"], manifest.preprocessing["std"]).eval()
 

@@ -32,6 +32,13 @@ def field_of_view(image: Image.Image) -> tuple[int, int, int, int]:
     return int(columns[0]) * _STEP, int(rows[0]) * _STEP, right, bottom
 
 
+def faces_right(image: Image.Image) -> bool:
+    """Whether the brightest green lies to the right of the middle of all the green."""
+    green = np.asarray(image.getchannel("G").resize((32, 32), Image.Resampling.BOX), np.int64)
+    across, light, peaks = np.arange(-31, 32, 2), green.sum(axis=0), (green**4).sum(axis=0)
+    return int(peaks @ across) * int(light.sum()) > int(light @ across) * int(peaks.sum())
+
+
 def field_square(image: Image.Image, size: int) -> tuple[Image.Image, Box]:
     """The whole field of view, as large as fits, in a black square; and what the square covers."""
     left, top, right, bottom = box = field_of_view(image)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from swinecat.images import quality
 from swinecat.images.decode import Photograph, Source, decode
-from swinecat.images.field import Box, field_square
+from swinecat.images.field import Box, faces_right, field_square
 
 Crop = Literal["centre", "field"]
 
@@ -23,6 +23,7 @@ class Framed(NamedTuple):
     severities: np.ndarray  # how near it is to failing each check of quality
     decoded: Image.Image
     frame: int
+    mirrored: bool
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,14 @@ class Framing:
 
     Attributes:
         decoded_side: The least short side to decode at; by default, 256/224 of `size`.
+        one_way: Mirror a photograph whose bright side, usually the disc's, is on the right. A
+            picture and its mirror image then get one answer.
     """
 
     crop: Crop = "centre"
     size: int = 224
     decoded_side: int | None = None
+    one_way: bool = False
 
     def __post_init__(self) -> None:
         if self.crop not in ("centre", "field") or not 32 <= self.size <= 2048:
@@ -50,13 +54,14 @@ class Framing:
 
     def pixels(self, source: Source) -> np.ndarray:
         """The model's input alone."""
-        return np.asarray(self._square(decode(source, self.short_side))[0])
+        return np.asarray(self._square(self._turned(decode(source, self.short_side)))[0])
 
     def frames(self, photograph: Photograph) -> list[Framed]:
         return [self._frame(photograph, frame) for frame in range(len(photograph.loaders))]
 
     def _frame(self, photograph: Photograph, frame: int) -> Framed:
-        image = whole = photograph.decode(self.short_side, frame)
+        upright = photograph.decode(self.short_side, frame)
+        image = whole = self._turned(upright)
         square, box = self._square(image)
         # Quality is judged on the whole field at one size, whatever the model sees.
         field, covered = square, box
@@ -69,7 +74,13 @@ class Framing:
         checked = np.asarray(field.reduce(field.width // quality.SIZE))
         severities = quality.severities(checked, across=covered[2] - covered[0])
         left, top, right, bottom = np.divide(box, image.size * 2).tolist()
-        return Framed(np.asarray(square), (left, top, right, bottom), severities, image, frame)
+        if mirrored := image is not upright:
+            left, right = 1 - right, 1 - left
+        box = (left, top, right, bottom)
+        return Framed(np.asarray(square), box, severities, upright, frame, mirrored)
+
+    def _turned(self, image: Image.Image) -> Image.Image:
+        return ImageOps.mirror(image) if self.one_way and faces_right(image) else image
 
     def _square(self, image: Image.Image) -> tuple[Image.Image, Box]:
         return self._centre(image) if self.crop == "centre" else field_square(image, self.size)

@@ -87,7 +87,7 @@ def heat_map(model: Predictor, sight: Sight, index: int | None, picture: Image.I
         index = int(np.where(model.task.is_disease, chances, -1).argmax())
     maps = sight.outputs.maps
     heat = model.task.evidence(_by_hiding(model, sight) if maps is None else maps, index)
-    laid = _lay(heat, sight.framed.box, picture)
+    laid = _lay(heat[:, ::-1] if sight.framed.mirrored else heat, sight.framed.box, picture)
     return HeatMap(model.classes[index], picture, laid, float(chances[index]))
 
 

@@ -83,6 +83,7 @@ class InitialModel:
             recipe.crop,
             size,
             size * 7 // 8 if size > 256 and begun_in > 2 and recipe.crop == "field" else None,
+            recipe.one_way,
         )
         built_as = resolve(name)
         architecture = Architecture(
@@ -169,7 +170,7 @@ class InitialModel:
 
     def teacher(self, task: Task, device: Device) -> Teacher | None:
         """The whole parent, where this run cuts it down."""
-        if not (self.parent and self.settings.depths):
+        if not (self.parent and (self.settings.depths or self.settings.narrow)):
             return None
         known = self.parent.manifest.task
         same = (known.outputs, known.rival_outputs) == (task.outputs, task.rival_outputs)
@@ -207,7 +208,14 @@ def _inherited(settings: Settings, parent: Parent, recipe: Recipe) -> tuple[Arch
                 f"With --from, --depths cuts down one of our Swins, here to at most "
                 f"{','.join(map(str, whole))}. It keeps every stage, and can't use quick."
             )
-    return Architecture(name=name, options={**options, **settings.shape}), framing
+    plan = recipe.fine_tuning
+    if settings.narrow and (name not in OUR_SWINS or not plan or plan.anchored):
+        raise SwinecatError(
+            f"--narrow is for the architectures {', '.join(OUR_SWINS)}, and for a recipe that "
+            "trains every weight and is not anchored."
+        )
+    architecture = Architecture(name=name, options={**options, **settings.shape})
+    return architecture, replace(framing, one_way=recipe.one_way)
 
 
 def _known_rows(task: Task, gate: list[str], parent: Manifest) -> dict[int, int]:

@@ -27,6 +27,7 @@ class FineTuning:
         spoiled: The share of pictures that are made ungradable, to teach a gate.
         specked: The share of pictures that get dust and reflections.
         consistency: Above 0, each image is augmented twice, and this weighs the two answers' gap.
+        steadiness: The same for half of the images and copies that are moved by a few pixels.
         early_frozen: Leave the first layers of `swinecat-conv` as they are.
         anchored: The share of the starting weights that is mixed back in at the end.
     """
@@ -44,6 +45,7 @@ class FineTuning:
     spoiled: float = 0.0
     specked: float = 0.0
     consistency: float = 0.0
+    steadiness: float = 0.0
     early_frozen: bool = False
     anchored: float = 0.0
 
@@ -59,12 +61,14 @@ class Recipe:
     Attributes:
         own_levels: Normalise by the training images' mean and deviation, not by the weights' own.
         fine_tuning: None to freeze the trunk and fit the head alone.
+        one_way: Mirror photographs so that all face one way.
     """
 
     crop: Crop
     imagenet_22k: bool
     own_levels: bool
     fine_tuning: FineTuning | None
+    one_way: bool = False
 
     @classmethod
     def from_json(cls, method: Json) -> "Recipe":
@@ -85,7 +89,7 @@ _BEST = FineTuning(
     spoiled=0.08,
 )
 RECIPES = {
-    "best": Recipe("field", imagenet_22k=True, own_levels=False, fine_tuning=_BEST),
+    "best": Recipe("field", imagenet_22k=True, own_levels=False, fine_tuning=_BEST, one_way=True),
     "quick": Recipe("field", imagenet_22k=True, own_levels=False, fine_tuning=None),
     "paper": Recipe("centre", imagenet_22k=False, own_levels=True, fine_tuning=FineTuning()),
 }
@@ -139,6 +143,8 @@ class Choice:
                 else {}
             )
             method["fine_tuning"] |= suited
+            # Only a network that learns from mirrored pictures can do without knowing the side.
+            method["one_way"] = self.changes.get("augmented", True)
         for key, value in self.changes.items():
             (method if key in method else method["fine_tuning"])[key] = value
         recipe = Recipe.from_json(method)
@@ -159,7 +165,7 @@ def _check_change(file: str, base: str, key: str, value: Any) -> None:
     else:
         whole = kinds[key] is not float
         may_be_zero = key not in ("learning_rate", "batch_size", "epochs", "head_speed")
-        most = 100_000 if whole or key in ("head_speed", "consistency") else 1
+        most = 100_000 if whole or key in ("head_speed", "consistency", "steadiness") else 1
         fits = type(value) in (int, int if whole else float) and (
             0 < value < most or (may_be_zero and not value)
         )

@@ -19,12 +19,15 @@ from swinecat.folder.layout import STARTER
 from swinecat.folder.manifest import Epoch, Manifest, Preprocessing
 from swinecat.folder.migrations import Json
 from swinecat.models.classifier import Classifier
+from swinecat.models.hidden import match_widths
 from swinecat.training.device import Device
 from swinecat.training.finishing.graph import choose_graph
 from swinecat.training.finishing.trust import fit_trust
 from swinecat.training.fitting.loop import FineTuner
+from swinecat.training.fitting.narrowing import narrow
 from swinecat.training.fitting.probe import fit_head
 from swinecat.training.initial_model import InitialModel
+from swinecat.training.inputs.batches import Batches
 from swinecat.training.inputs.training_set import TrainingSet
 from swinecat.training.processes import Processes
 from swinecat.training.state.checkpoint import Checkpoint, Tensors
@@ -72,12 +75,14 @@ def run_training(
     log.info("Training %s with the %s recipe on %s", initial.name, settings.recipe, where)
     history: list[Epoch] = []
     if plan := initial.recipe.fine_tuning:
-        if teacher := initial.teacher(data.task, device):  # it has lost blocks, and has far to go
+        if teacher := initial.teacher(data.task, device):  # it was cut, and has far to go
             plan = replace(plan, learning_rate=2 * plan.learning_rate, head_speed=1)
         chosen = {
             name: getattr(settings, name) for name in ("epochs", "learning_rate", "batch_size")
         }
         plan = replace(plan, **{name: value for name, value in chosen.items() if value})
+        if settings.narrow:
+            _narrow(model, settings.narrow, Batches(data, plan, device), checkpoint)
         history = FineTuner(model, data, plan, settings.seed, device, checkpoint, teacher).run()
         run["applied"] = asdict(plan)
     elif processes.leads:
@@ -85,6 +90,13 @@ def run_training(
             log.info("--epochs has no effect: this recipe fits the head in one go.")
         fit_head(model, data, device, checkpoint)
     return _finish(initial, data, model, device, run, history) if processes.leads else None
+
+
+def _narrow(model: Classifier, share: float, batches: Batches, checkpoint: Checkpoint) -> None:
+    if saved := checkpoint.load()[1].get("model"):  # another CPU might choose other channels
+        match_widths(model.network, saved)
+    else:
+        narrow(model, batches.typical(), share)
 
 
 def held_out_answers(
@@ -132,6 +144,7 @@ def _finish(
             crop=framing.crop,
             size=framing.size,
             decoded_side=framing.decoded_side,
+            one_way=framing.one_way,
             mean=model.mean,
             std=model.std,
         ),

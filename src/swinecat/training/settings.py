@@ -23,6 +23,7 @@ class Settings:
     batch_size: int | None = None
     image_size: int | None = None
     depths: str | None = None
+    narrow: float | None = None
     device: str | None = None
     int8: bool = True
     single_label: bool = False
@@ -44,6 +45,7 @@ class Settings:
             sensitivity=self.sensitivity,
             prevalence=self.prevalence,
             learning_rate=self.learning_rate,
+            narrow=self.narrow,
         )
         if self.arch:
             check_name(self.arch)
@@ -53,6 +55,8 @@ class Settings:
             )
         if self.weights and not self.arch:
             raise SwinecatError("--weights needs the --arch that they were saved from.")
+        if self.narrow and not self.from_model:
+            raise SwinecatError("--narrow makes a trained model faster. Name that with --from.")
         if self.depths and self.arch not in (None, *OUR_SWINS):
             raise SwinecatError(f"--depths is for the architectures {', '.join(OUR_SWINS)}.")
         if self.depths and not re.fullmatch(r"[12],[12](,[1-6](,[12])?)?", self.depths):

@@ -12,6 +12,7 @@ from swinecat.training.inputs.batches import ANY_FAULT, UNKNOWN, Batch
 from swinecat.training.recipes import FineTuning
 
 _GATE_WEIGHT = 0.5
+_NUDGE, _GRAIN = 3, 0.8  # pixels, and levels of 255
 
 
 class Objective(nn.Module):
@@ -38,27 +39,45 @@ class Objective(nn.Module):
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """For each image: what to minimise, the task's loss alone, and the task's logits."""
         network, count = self.model.network, len(self.task.outputs)
-        last = network.forward_features(self.model.normalise(batch.pixels))
-        outputs = network.forward_head(last).float()
+        images, pixels = len(batch.pixels), batch.pixels
+        if twins := (images + 1) // 2 if self.plan.steadiness and self.training else 0:
+            pixels = torch.cat([pixels, _nudged(pixels[:twins])])
+        last = network.forward_features(self.model.normalise(pixels))
+        outputs, of_twins = network.forward_head(last).float().split([images, twins])
         logits, gate = outputs[:, :count] + batch.offsets, outputs[:, count:]
         total = loss = self.task.losses(logits, batch.targets) * batch.weights
         if gate.shape[1]:
             total = total + _GATE_WEIGHT * _gate_losses(gate, batch.states)
         if self.plan.views > 1 and self.training:
             total = total + self.plan.consistency * disagreement(self.task, logits, batch.targets)
+        if twins:
+            gaps = _divergence(self.task, outputs[:twins, :count], of_twins[:, :count])
+            total = total + self.plan.steadiness * gaps.mean()
         if self.teacher and self.training:
-            total = total + self.teacher.losses(batch, last, outputs[:, :count])
+            total = total + self.teacher.losses(batch, last[:images], outputs[:, :count])
         return total, loss.detach(), logits.detach()
 
 
 def disagreement(task: Task, logits: Tensor, targets: Tensor) -> Tensor:
-    """For each row, the mean of the two KL divergences between it and its twin, the row beside it.
+    """For each row, the divergence between it and the other view, in the row beside it.
 
     It holds for findings that nobody assessed too, but not where either picture was spoiled.
     """
-    chances, spoiled = task.log_chances(logits).exp(), targets.isnan().all(dim=1)
-    gaps = ((chances[::2] - chances[1::2]) * (logits[::2] - logits[1::2])).sum(dim=1) / 2
+    gaps, spoiled = _divergence(task, logits[::2], logits[1::2]), targets.isnan().all(dim=1)
     return (gaps * ~(spoiled[::2] | spoiled[1::2])).repeat_interleave(2)
+
+
+def _divergence(task: Task, these: Tensor, those: Tensor) -> Tensor:
+    """For each row of logits, the mean of the two KL divergences."""
+    gaps = task.log_chances(these).exp() - task.log_chances(those).exp()
+    return (gaps * (these - those)).sum(dim=1) / 2
+
+
+def _nudged(pixels: Tensor) -> Tensor:
+    """As if the file had been saved again or rescaled: rounded anew, and framed a little off."""
+    shift = torch.randint(-_NUDGE, _NUDGE + 1, (2,)).tolist()
+    moved = pixels.roll(shift, dims=(1, 2)).float()
+    return (moved + _GRAIN * torch.randn_like(moved)).round().clamp(0, 255).to(pixels.dtype)
 
 
 def _gate_losses(logits: Tensor, states: Tensor) -> Tensor:

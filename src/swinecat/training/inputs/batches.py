@@ -1,5 +1,6 @@
 """The images of each step, as the network meets them. They depend only on the seed and the step."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,10 @@ import torch
 from torch import Tensor
 
 from swinecat.common.parallel import ordered_map
+from swinecat.common.progress import track
 from swinecat.images.quality import GATE
 from swinecat.labels.names import match
-from swinecat.training.device import Device
+from swinecat.training.device import Device, batches
 from swinecat.training.inputs import cameras, faults
 from swinecat.training.inputs.specks import add_specks
 from swinecat.training.inputs.training_set import TrainingSet
@@ -19,6 +21,7 @@ GRADABLE, ANY_FAULT, UNKNOWN = 0, -1, -2  # besides the index in GATE of a fault
 
 _MILD_SHARE = 0.12  # of images, which get a fault too slight to matter
 _REAL_SHARE = 0.25  # of the ungradable pictures, where real ones are given
+_TYPICAL_IMAGES = 512
 _OFTEN = {"blur": 3, "shadow": 2, "clutter": 2}
 
 
@@ -66,6 +69,12 @@ class Batches:
         )
         pixels = torch.from_numpy(np.stack(pictures)).to(self._device.name)
         return self._batch(pixels, indices, np.array(states))
+
+    def typical(self) -> Iterator[Tensor]:
+        """The pixels of a fixed sample of what an epoch shows, in pieces that fit a gradient."""
+        pieces = batches(self.order(np.random.default_rng(0))[:_TYPICAL_IMAGES], 4)
+        for number, piece in enumerate(track(pieces, "Weighing the channels", len(pieces))):
+            yield self.varied(piece, 4 * number + np.arange(len(piece))).pixels
 
     def _vary(self, job: tuple[int, int]) -> tuple[np.ndarray, int]:
         (index, seed), real = job, self._data.ungradable
