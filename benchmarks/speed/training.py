@@ -68,7 +68,7 @@ def with_swinecat(paths, scratch, job):
     samples = [Sample(p, ("ABCDEFGHI"[n % 9],), part=parts[n]) for n, p in enumerate(paths)]
     initial = InitialModel.of(Settings("paper", pretrained=False))
     plan, checkpoint = replace(initial.recipe.fine_tuning, epochs=3), Checkpoint(scratch, {})
-    with studying(Dataset(samples), initial, Protocol(), scratch) as study:
+    with studying(Dataset(samples), initial, Protocol(), scratch / "decoded") as study:
         data = study.splits[""]
         job(FineTuner(initial.model(data).to(DEVICE), data, plan, 0, Device(), checkpoint))
     checkpoint.path.unlink(missing_ok=True)

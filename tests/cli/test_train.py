@@ -59,12 +59,13 @@ def test_resume_after_a_real_kill_gives_the_same_model(cli, tiny_model, photogra
         next(line for line in process.stderr if line.startswith("Epoch 2"))
         process.kill()
     assert "--resume" in cli("predict", photographs, "--model", out).err
+    assert list(tmp_path.glob("killed.private/decoded-*"))
     assert "seed = 0, not 1" in cli("train", *options, out, "--resume", "--seed", "1").err
     result = cli("train", photographs, "--out", out, "--resume")
     assert result.status == 0 and "Resuming" in result.err
     for name in ("model.safetensors", "model.onnx", "model.json"):
         assert (out / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
-    assert len(list(out.iterdir())) == 3
+    assert len(list(out.iterdir())) == 3 and not list(tmp_path.rglob("decoded-*"))
     assert "already finished" in cli("train", *options, out, "--resume").err
 
 

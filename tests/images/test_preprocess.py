@@ -44,3 +44,11 @@ def test_the_field_crop_ignores_how_much_surround_there_is(brightness):
 def test_any_picture_gives_a_square_of_the_right_size(crop, side, size, colour):
     pixels = Framing(crop, side).pixels(Image.new("RGB", size, colour))
     assert (pixels.shape, pixels.dtype) == ((side, side, 3), np.uint8)
+
+
+@given(st.integers(64, 140), st.integers(0, 60), st.sampled_from(["centre", "field"]))
+def test_one_way_puts_the_disc_on_the_left_wherever_the_field_lies(side, margin, crop):
+    left_eye = ImageOps.expand(Image.open(swinecat.EXAMPLE).resize((side, side)), (margin, 0, 0, 0))
+    for image in (left_eye, ImageOps.mirror(left_eye)):
+        turned = Framing(crop, 64, one_way=True).pixels(image)
+        assert np.array_equal(turned, Framing(crop, 64).pixels(left_eye))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from support import TINTS, photograph, save
 
 import swinecat
@@ -33,6 +33,15 @@ def test_the_heat_lies_on_the_lesion_in_the_upright_photograph(
         maps += model.explain(path, "myopia")
     added = np.subtract(*maps) * (np.asarray(spotted()).max(axis=2) > 100)
     assert np.argwhere(added > added.max() / 2).mean(axis=0) == pytest.approx((130, 380), abs=25)
+
+
+def test_a_mirror_image_gets_the_mirrored_map_and_the_same_answer(tiny_model):
+    model, pair = swinecat.load(tiny_model), [spotted(), ImageOps.mirror(spotted())]
+    model.framing = Framing("field", 64, one_way=True)
+    (one, other), maps = model.predict(pair), [model.explain(own, "myopia")[0] for own in pair]
+    assert one.probabilities == other.probabilities
+    np.testing.assert_allclose(maps[0], maps[1][:, ::-1], atol=1e-4)
+    assert not np.allclose(maps[0], maps[1], atol=0.1)
 
 
 def test_the_maps_add_up_to_the_answer(tiny_model):

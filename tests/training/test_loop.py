@@ -91,6 +91,18 @@ def test_twins_are_two_views_of_one_image_and_count_as_one(prepared, tmp_path):
     assert loss == pytest.approx(sum(own[::2].sum().item() for _, own in pieces)) and right <= 10
 
 
+def test_steadiness_makes_a_network_mind_a_small_shift_less(prepared, tmp_path):
+    def unsteadiness(weight):
+        run = tuner(prepared, tmp_path / str(weight), replace(FAST, epochs=2, steadiness=weight))
+        run.model.network.head.drop.p = 0
+        run.run()
+        pixels = run.batches.plain(prepared.indices("val")).pixels
+        before, after = (run.model.eval()(pixels.roll(n, 2)).log_softmax(dim=1) for n in (0, 3))
+        return (before - after).abs().mean() / before.std()
+
+    assert unsteadiness(1000.0) < 0.8 * unsteadiness(0.0)
+
+
 def test_frozen_layers_keep_their_weights_and_statistics_and_the_rest_learn(prepared, tmp_path):
     device, plan = Device(), replace(FAST, epochs=1, early_frozen=True)
     model = Classifier(swinecat.create_model("swinecat-conv", 3), [0.5] * 3, [0.25] * 3)

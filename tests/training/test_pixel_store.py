@@ -32,6 +32,29 @@ def test_mean_and_deviation_are_those_of_the_chosen_pixels(prepared):
     np.testing.assert_allclose(prepared.store.mean_and_std(chosen), expected, atol=1e-4)
 
 
+def test_kept_pixels_are_used_unless_they_or_a_photograph_have_changed(tmp_path, monkeypatch):
+    paths = [str(save(tmp_path / f"{seed}.png", photograph(seed=seed))) for seed in range(3)]
+    (tmp_path / "0.png").write_bytes(b"junk")
+    framing, decoded, read = Framing("centre", 32), [], PixelStore._read
+    monkeypatch.setattr(PixelStore, "_read", lambda *given: decoded.append(1) or read(*given))
+
+    def decodings():
+        decoded.clear()
+        with closing(PixelStore(paths, framing, tmp_path)) as store:
+            assert np.array_equal(store.batch([0, 1]), [framing.pixels(p) for p in paths[1:]])
+            assert [name for name, _ in store.unreadable] == paths[:1]
+        return len(decoded)
+
+    assert [decodings(), decodings()] == [2, 0]
+    pixels, note = sorted(tmp_path.glob("decoded-*"))
+    assert not (pixels.stat().st_mode | note.stat().st_mode) & 0o077
+    for file in (pixels, note):
+        file.write_bytes(bytes(file.stat().st_size))  # as a power cut can leave it
+        assert [decodings(), decodings()] == [2, 0]
+    save(tmp_path / "1.png", photograph(seed=9))
+    assert decodings() == 2
+
+
 def test_pixels_are_not_held_in_memory(tmp_path):
     paths = [str(save(tmp_path / "eye.png"))] * 1000
     tracemalloc.start()

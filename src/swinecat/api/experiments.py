@@ -14,6 +14,7 @@ from swinecat.data.samples import Dataset
 from swinecat.data.sources import edid
 from swinecat.evaluation.answers import joined
 from swinecat.evaluation.scoring.comparison import Entrant
+from swinecat.folder.layout import private_folder
 from swinecat.folder.manifest import Manifest
 from swinecat.images.find import Omission
 from swinecat.labels.names import spelling
@@ -58,7 +59,7 @@ def run_experiment(
             for initial in initials:  # models that see the same pixels share them
                 if initial.framing not in studies:
                     studies[initial.framing] = stack.enter_context(
-                        studying(data, initial, protocol, out)
+                        studying(data, initial, protocol, private_folder(out / "runs"))
                     )
             # Seed by seed, so that an experiment that is cut short has a run of every model.
             plan = {

@@ -36,6 +36,7 @@ from swinecat.report.study import cohort_table, flow_table
 from swinecat.report.table import Table
 from swinecat.training.finishing.graph import Reader
 from swinecat.training.initial_model import InitialModel
+from swinecat.training.inputs.kept_pixels import KEPT_FILES, keeping_pixels
 from swinecat.training.inputs.pixel_store import PixelStore
 from swinecat.training.inputs.preparing import Protocol, labelled, prepare, readable
 from swinecat.training.inputs.training_set import TrainingSet
@@ -76,9 +77,9 @@ def exclusively(out: Path) -> Iterator[None]:
 
 @contextmanager
 def studying(
-    given: Dataset, initial: InitialModel, protocol: Protocol, scratch: Path
+    given: Dataset, initial: InitialModel, protocol: Protocol, private: Path
 ) -> Iterator[Study]:
-    """Decode the images onto the disk of `scratch`, and split them."""
+    """Decode the images into the folder `private`, and split them."""
     settings, framing = initial.settings, initial.framing
     data, left_out = labelled(given, single=settings.single_label)
     with silenced():  # a misspelt name must not come to light after hours
@@ -90,16 +91,16 @@ def studying(
     # A run must go on with the split that it began with, which follows from the repeats.
     search = Search(data.paths, as_of=_RELEASES.get(initial.begun_in))
     with ExitStack() as stack:
-        store = PixelStore(data.paths, framing, scratch, search if Processes().leads else None)
-        stack.enter_context(closing(store))
-        ungradable = None
-        if settings.ungradable:
-            paths = read_photographs(settings.ungradable, {}).paths
-            ungradable = stack.enter_context(closing(PixelStore(paths, framing, scratch)))
-            if not ungradable.kept:
-                raise SwinecatError(
-                    f"None of the photographs in {settings.ungradable} can be read."
-                )
+        if Processes().leads:
+            stack.enter_context(keeping_pixels(private))
+        with Processes().leader_first():
+            store = stack.enter_context(closing(PixelStore(data.paths, framing, private, search)))
+            ungradable = None
+            if settings.ungradable:
+                paths = read_photographs(settings.ungradable, {}).paths
+                ungradable = stack.enter_context(closing(PixelStore(paths, framing, private)))
+        if ungradable and not ungradable.kept:
+            raise SwinecatError(f"None of the photographs in {settings.ungradable} can be read.")
         task = _task(readable(data, store), initial)
         trained_on = frozenset(initial.parent.manifest.trained_on if initial.parent else ())
         protocol = replace(protocol, trained_on=trained_on, format_2=initial.begun_in < 3)
@@ -143,9 +144,12 @@ def answers_of(initial: InitialModel, data: TrainingSet, out: Path, manifest: Ma
 
 def set_aside(private: Path) -> None:
     """Keep the records of an earlier model that was moved away from `--out`."""
-    if private.is_dir() and any(private.iterdir()):
+    if earlier := [entry for entry in private.iterdir() if not entry.match(KEPT_FILES)]:
         names = (private.with_suffix(f".{number}.private") for number in itertools.count(1))
-        kept = private.rename(next(name for name in names if not name.exists()))
+        kept = next(name for name in names if not name.exists())
+        kept.mkdir(private.stat().st_mode & 0o777)
+        for entry in earlier:
+            entry.rename(kept / entry.name)
         log.info("An earlier model's report and split are now in %s", kept)
 
 

@@ -86,12 +86,10 @@ def train(
         initial.check()
         private = private_folder(folder)
         protocol = Protocol(initial.settings.split, initial.settings.seed)
-        with runs.studying(found, initial, protocol, folder) as study:
+        with runs.studying(found, initial, protocol, private) as study:
             read_here = any(private.resolve() in table.resolve().parents for table in found.tables)
             if processes.leads and not (resume or overwrite or read_here):
                 runs.set_aside(private)
-            if processes.leads:
-                private.mkdir(exist_ok=True)  # now, and not after hours, if it can't be made
             runs.fit(initial, study, study.splits[""], folder, resume=resume)
         processes.meet()
     log.info("The model is in %s, and its report and split in %s", folder, private)

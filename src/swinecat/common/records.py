@@ -1,31 +1,32 @@
 """Arrays kept on disk for the length of a job, so that memory does not grow with the data."""
 
 import shutil
-import tempfile
 import threading
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from swinecat.common.errors import SwinecatError
 
 
+def check_room(needed: int, folder: Path, advice: str) -> None:
+    if needed > shutil.disk_usage(folder).free:
+        raise SwinecatError(
+            f"The decoded images need {needed / 1e9:.1f} GB in {folder}. "
+            f"Free some space, or {advice}."
+        )
+
+
 class Records:
-    """Records of one size, in a nameless file: a kill leaves no photograph behind.
+    """Records of one size, in a file that it closes.
 
     The file is read, not mapped, and the system's cache keeps that fast. Any thread may read.
     """
 
-    def __init__(self, dtype: np.dtype, expected: int, folder: Path, advice: str) -> None:
-        if (needed := expected * dtype.itemsize) > shutil.disk_usage(folder).free:
-            raise SwinecatError(
-                f"The decoded images need {needed / 1e9:.1f} GB in {folder}. "
-                f"Free some space, or {advice}."
-            )
-        self._dtype = dtype
-        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-        self._lock = threading.Lock()
+    def __init__(self, dtype: np.dtype, file: Any) -> None:
+        self._dtype, self._file, self._lock = dtype, file, threading.Lock()
 
     def append(self, record: np.ndarray) -> None:
         with self._lock:

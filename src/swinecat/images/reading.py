@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,6 +59,16 @@ def file_state(path: str) -> str | None:
         return None
     times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
     return f"{status.st_ino} {status.st_size} {times}{path[len(outer) :]}"
+
+
+def digest_of_states(
+    method: str, paths: Iterable[str], state: Callable[[str], object] = file_state
+) -> str:
+    """Changes whenever one of the files does, or the `method` that is applied to them."""
+    digest = hashlib.sha256(method.encode())
+    for path in paths:
+        digest.update(ascii((Path(path).name, state(path))).encode())
+    return digest.hexdigest()[:32]
 
 
 def absolute(path: str | os.PathLike[str]) -> str:

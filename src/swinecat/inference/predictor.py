@@ -42,11 +42,11 @@ def cpu_runtime(folder: Path, manifest: Manifest, *, features: bool = False) -> 
         runtime = CpuRuntime(job, softmax=bool(manifest.task.rival_outputs))
     except RuntimeError as error:
         raise damaged(folder / MANIFEST, "its graph can't run as described") from error
-    if len(runtime.trial.logits) != len(manifest.outputs):
+    if runtime.logit_count != len(manifest.outputs):
         raise damaged(folder / MANIFEST, "its classes don't match its graph")
     trust = manifest.trust
     for rows in filter(None, (trust.adjustment, trust.familiar and trust.familiar["axes"])):
-        if len(rows) != len(runtime.trial.features):
+        if len(rows) != runtime.feature_count:
             raise damaged(folder / MANIFEST, "its features don't match its graph")
     return runtime
 

@@ -1,10 +1,11 @@
 """Vessel maps on disk."""
 
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from swinecat.common.records import Records
+from swinecat.common.records import Records, check_room
 from swinecat.repeats.vessel_maps import KEYPOINTS, SHRINK, SIZE, VesselMap
 
 _RECORD = np.dtype(
@@ -20,7 +21,9 @@ _RECORD = np.dtype(
 
 class MapStore:
     def __init__(self, expected: int, folder: Path) -> None:
-        self._records = Records(_RECORD, expected, folder, "set SWINECAT_CACHE to another disk")
+        check_room(expected * _RECORD.itemsize, folder, "set SWINECAT_CACHE to another disk")
+        # A nameless file, so that a kill leaves no photograph behind.
+        self._records = Records(_RECORD, tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
 
     def add(self, vessels: VesselMap) -> None:
         record, count = np.zeros((), _RECORD), len(vessels.points)

@@ -1,6 +1,5 @@
 """One pass over some files that finds which show the same eye. Its result is cached."""
 
-import hashlib
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +20,7 @@ from swinecat.common.text import count
 from swinecat.common.version import __version__
 from swinecat.images.camera import camera_traits
 from swinecat.images.decode import Photograph, Result, each_opened
-from swinecat.images.reading import file_state
+from swinecat.images.reading import digest_of_states
 from swinecat.repeats.align import Match
 from swinecat.repeats.map_store import MapStore
 from swinecat.repeats.matching import Link, find_links
@@ -74,8 +73,10 @@ class Search:
     def __init__(self, paths: Sequence[str], *, as_of: str | None = None) -> None:
         """`as_of` is an earlier release, whose result is taken if the cache still has it."""
         self._paths, self._folder = paths, cache_folder()
-        self._name = f"repeats-{_digest(f'{__version__} {_METHOD}', paths, file_state)}.json"
-        earlier = as_of and self._cached(f"survey-{_digest(f'{as_of} 1', paths, _stat)}.json")
+        self._name = f"repeats-{digest_of_states(f'{__version__} {_METHOD}', paths)}.json"
+        earlier = as_of and self._cached(
+            f"survey-{digest_of_states(f'{as_of} 1', paths, _stat)}.json"
+        )
         self._found = earlier or self._cached(self._name)
 
     def result(self) -> Repeats:
@@ -133,14 +134,6 @@ class Search:
 
 def find_repeats(paths: Sequence[str]) -> Repeats:
     return Search(paths).result()
-
-
-def _digest(method: str, paths: Sequence[str], state: Callable[[str], object]) -> str:
-    """Changes whenever one of the files does."""
-    digest = hashlib.sha256(method.encode())
-    for path in paths:
-        digest.update(ascii((Path(path).name, state(path))).encode())
-    return digest.hexdigest()[:32]
 
 
 def _stat(path: str) -> tuple[int, ...] | None:

@@ -94,7 +94,7 @@ def run_training(
 
 def _narrow(model: Classifier, share: float, batches: Batches, checkpoint: Checkpoint) -> None:
     if saved := checkpoint.load()[1].get("model"):  # another CPU might choose other channels
-        match_widths(model.network, saved)
+        match_widths(model, saved)
     else:
         narrow(model, batches.typical(), share)
 

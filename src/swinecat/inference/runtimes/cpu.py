@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from swinecat.common.parallel import cores
 from swinecat.inference.runtimes.compiling import Job, compile_graph
 from swinecat.inference.runtimes.protocol import Outputs
 
+# OpenVINO's bindings set themselves up on a process's first call, and deadlock if two threads make
+# it together.
 _FIRST_CALL = threading.Lock()
 
 
@@ -29,15 +32,17 @@ class CpuRuntime:
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
         for _ in range(self.streams):
             self._idle.put(compiled.create_infer_request())
-        # OpenVINO's bindings set themselves up on a process's first call, and deadlock if two
-        # threads make it together.
-        with _FIRST_CALL:
-            self.trial = self(np.zeros((job.size, job.size, 3), np.uint8))
+        widths = dict(zip(self._names, (out.shape[-1] for out in compiled.outputs), strict=True))
+        self.logit_count = widths.get("logits") or widths["probabilities"]
+        self.feature_count = widths.get("features", 0)
+        self._gate: AbstractContextManager[object] = _FIRST_CALL
 
     def __call__(self, pixels: np.ndarray) -> Outputs:
         request = self._idle.get()
         try:
-            arrays = request.infer([pixels[None]]).to_tuple()
+            with self._gate:
+                arrays = request.infer([pixels[None]]).to_tuple()
+            self._gate = nullcontext()
         finally:
             self._idle.put(request)
         found = {name: array[0] for name, array in zip(self._names, arrays, strict=True)}

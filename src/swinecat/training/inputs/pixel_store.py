@@ -1,19 +1,22 @@
 """Photographs decoded once, and kept on disk for the length of a run."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import cv2
 import numpy as np
 
 from swinecat.common.errors import NotAPhotographError, UnreadableImageError
 from swinecat.common.progress import log, track
-from swinecat.common.records import Records
+from swinecat.common.records import Records, check_room
+from swinecat.folder.migrations import Json
 from swinecat.images.decode import Photograph, each_opened
 from swinecat.images.find import Omission
 from swinecat.images.preprocess import Framing
 from swinecat.repeats.search import Search
+from swinecat.training.inputs.kept_pixels import KeptPixels
 
 
 class _Read(NamedTuple):
@@ -24,7 +27,7 @@ class _Read(NamedTuple):
 
 
 class PixelStore:
-    """The model's input for each readable path, on the disk of `scratch`.
+    """The model's input for each readable path, in a file in `folder`. One that is there is used.
 
     Attributes:
         kept: For each stored image, its index in `paths`.
@@ -34,32 +37,47 @@ class PixelStore:
     """
 
     def __init__(
-        self, paths: Sequence[str], framing: Framing, scratch: Path, search: Search | None = None
+        self, paths: Sequence[str], framing: Framing, folder: Path, search: Search | None = None
     ) -> None:
         """A `search` of the same paths is carried out on the way."""
         self.framing = framing
-        self.kept: list[int] = []
-        self.checksums: list[str] = []
-        self.severities: list[np.ndarray] = []
+        image = np.dtype((np.uint8, (framing.size, framing.size, 3)))
+        place = KeptPixels(paths, framing, folder)
+        if not (found := place.find()):
+            check_room(len(paths) * image.itemsize, folder, "choose --out on another disk")
+            found = self._decode(paths, place, search)
+        facts, self._records = found[0], Records(image, found[1])
+        self.kept: list[int] = facts["kept"]
+        self.checksums: list[str] = facts["checksums"]
+        self.severities = list(np.array(facts["severities"], np.float32))
+        self._levels = np.array(facts["levels"])
         self.left_out: list[Omission] = []
         self.unreadable: list[Omission] = []
-        self._levels = np.zeros((len(paths), 2, 3))
-        image = np.dtype((np.uint8, (framing.size, framing.size, 3)))
-        self._records = Records(image, len(paths), scratch, "choose --out on another disk")
+        for index, reason, at_fault in facts["left_out"]:
+            log.warning("Left out %s: %s", paths[index], reason)
+            self.left_out.append(Omission(paths[index], reason))
+            self.unreadable += self.left_out[-1:] * at_fault
+
+    def _decode(
+        self, paths: Sequence[str], place: KeptPixels, search: Search | None
+    ) -> tuple[Json, BinaryIO]:
+        names = ("kept", "checksums", "severities", "levels", "left_out")
+        facts: Json = {name: [] for name in names}
         results = search.alongside(self._read) if search else each_opened(paths, self._read)
-        for index, result in enumerate(track(results, "Reading", len(paths))):
-            if isinstance(result, UnreadableImageError):
-                log.warning("Left out %s: %s", paths[index], result)
-                self.left_out.append(Omission(paths[index], str(result)))
-                self.unreadable += self.left_out[-1:] * (
-                    not isinstance(result, NotAPhotographError)
-                )
-                continue
-            self._levels[len(self.kept)] = result.levels
-            self._records.append(result.pixels)
-            self.severities.append(result.severities)
-            self.kept.append(index)
-            self.checksums.append(result.checksum)
+        check = 0
+        with place.begin() as file:
+            for index, result in enumerate(track(results, "Reading", len(paths))):
+                if isinstance(result, UnreadableImageError):
+                    at_fault = not isinstance(result, NotAPhotographError)
+                    facts["left_out"].append((index, str(result), at_fault))
+                    continue
+                file.write(result.pixels.data)
+                check = zlib.crc32(result.pixels.data, check)
+                facts["kept"].append(index)
+                facts["checksums"].append(result.checksum)
+                facts["severities"].append(result.severities.tolist())
+                facts["levels"].append(result.levels.tolist())
+        return facts, place.finish(facts, check)
 
     def _read(self, photograph: Photograph) -> _Read:
         """Of several frames, the first that passes the usual checks or, failing any, the best."""
