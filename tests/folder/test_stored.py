@@ -19,6 +19,7 @@ from swinecat.training.state.migrations import named_moments
 FIRST = Path(__file__).parents[1] / "stored" / "format-1"
 SECOND = FIRST.with_name("format-2")
 THIRD = FIRST.with_name("format-3")
+FOURTH = FIRST.with_name("format-4")
 
 
 @pytest.fixture
@@ -126,18 +127,23 @@ def test_a_format_2_checkpoint_resumes_on_its_own_split_with_its_moments(
     assert [(s.path, s.labels, s.part) for s in old] == [(s.path, s.labels, s.part) for s in new]
 
 
-def test_a_format_3_model_gives_the_answers_that_it_gave(second_data):
-    model = swinecat.load(THIRD / "model")
-    for name, then in json.loads((THIRD / "answers.json").read_text()).items():
+@pytest.mark.parametrize("stored", [THIRD, FOURTH], ids=["3", "4"])
+def test_a_later_model_gives_the_answers_that_it_gave(second_data, stored):
+    model = swinecat.load(stored / "model")
+    for name, then in json.loads((stored / "answers.json").read_text()).items():
         (now,) = model.predict(second_data / name)
         assert now.probabilities == pytest.approx(then["probabilities"], abs=0.01)
         assert (now.model, now.status, now.refer) == (then["model"], then["status"], then["refer"])
+    assert model.framing.one_way == (stored == FOURTH)
+    assert model.to_torch().head.out_features == len(model.manifest.outputs)
 
 
-def test_a_format_3_checkpoint_resumes(cli, second_data, tmp_path):
-    out, parent = shutil.copytree(THIRD / "unfinished", tmp_path / "run"), SECOND / "model"
+@pytest.mark.parametrize("stored", [THIRD, FOURTH], ids=["3", "4"])
+def test_a_later_checkpoint_resumes(cli, second_data, tmp_path, stored):
+    out, parent = shutil.copytree(stored / "unfinished", tmp_path / "run"), SECOND / "model"
     result = cli("train", second_data / "one.csv", "--out", out, "--from", parent, "--resume")
     assert result.status == 0 and "Resuming after 1 epochs" in result.err
+    assert swinecat.load(out).framing.one_way == (stored == FOURTH)
 
 
 def test_a_stored_screening_exports_the_visits_and_grades_that_it_did(tmp_path):

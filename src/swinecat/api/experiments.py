@@ -15,7 +15,7 @@ from swinecat.data.sources import edid
 from swinecat.evaluation.answers import joined
 from swinecat.evaluation.scoring.comparison import Entrant
 from swinecat.folder.layout import private_folder
-from swinecat.folder.manifest import Manifest
+from swinecat.folder.manifest import FORMAT_VERSION, Manifest
 from swinecat.images.find import Omission
 from swinecat.labels.names import spelling
 from swinecat.report.comparison import FILES, Experiment, write_comparison
@@ -111,7 +111,7 @@ def _checked(entrants: list[Settings], folders: list[Path]) -> list[InitialModel
     """A model whose runs have begun keeps its recipe, so that its seeds can be pooled."""
     recipe, problems, initials = Choice.of(entrants[0].recipe).name, [], []
     begun = [run for run in map(earlier_run, folders) if run and run["recipe"] == recipe]
-    format_ = min((run["begun_in"] for run in begun), default=3)
+    format_ = min((run["begun_in"] for run in begun), default=FORMAT_VERSION)
     for settings in entrants:
         try:
             earlier = next((run for run in begun if settings.arch in (None, run["arch"])), None)

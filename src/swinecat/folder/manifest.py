@@ -19,7 +19,7 @@ from swinecat.labels.kinds import KINDS
 from swinecat.labels.records import Grade
 from swinecat.labels.task import Task
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-\d.,\senul]*\]")  # a string can't hold a line break
 
@@ -33,8 +33,8 @@ class Architecture(TypedDict):
 class Preprocessing(TypedDict):
     crop: Crop
     size: int
-    decoded_side: NotRequired[int | None]
-    one_way: NotRequired[bool]
+    decoded_side: int | None
+    one_way: bool
     mean: list[float]
     std: list[float]
 
@@ -75,8 +75,9 @@ class Manifest:
     @property
     def framing(self) -> Framing:
         settings = self.preprocessing
-        optional = settings.get("decoded_side"), settings.get("one_way", False)
-        return Framing(settings["crop"], settings["size"], *optional)
+        return Framing(
+            settings["crop"], settings["size"], settings["decoded_side"], settings["one_way"]
+        )
 
     @property
     def outputs(self) -> list[str]:

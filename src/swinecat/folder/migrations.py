@@ -17,7 +17,7 @@ _TRUST_OF_FORMAT_2: Json = {
 
 
 def migrate(fields: Json) -> Json:
-    for version, step in ((1, _from_1), (2, _from_2)):
+    for version, step in ((1, _from_1), (2, _from_2), (3, _from_3)):
         if fields["format_version"] == version:
             fields = step(fields) | {"format_version": version + 1}
     return fields
@@ -36,6 +36,11 @@ def _from_2(fields: Json) -> Json:
         "grades": [],
     }
     return fields | {"task": task, "trust": trust, "gate": [], "name": name}
+
+
+def _from_3(fields: Json) -> Json:
+    preprocessing = {"decoded_side": None, "one_way": False} | fields["preprocessing"]
+    return fields | {"preprocessing": preprocessing, "trust": {"miss_cost": 3} | fields["trust"]}
 
 
 def _name_in_format_2(fields: Json, trust: Json) -> str:

@@ -5,6 +5,10 @@ from typing import TypedDict
 
 Matrix = list[list[float]]
 
+# Clearing an eye that should be referred counts as this many mistakes. At the limit of doubt,
+# healthy answers then keep to the error rate itself.
+MISS_COST = 1.5
+
 
 class Familiar(TypedDict):
     """Where the features of familiar photographs lie. It holds only means over many images."""
@@ -48,7 +52,7 @@ class Trust:
 
     error_rate: float | None = None
     most_doubt: float | None = None
-    miss_cost: float = 3  # clearing an eye that should be referred counts as this many mistakes
+    miss_cost: float = MISS_COST
     refer_for: list[str] = field(default_factory=list)
     sensitivity: float | None = None
     refer_above: float | None = None

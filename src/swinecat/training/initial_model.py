@@ -11,7 +11,7 @@ import torch
 from swinecat.common.errors import SwinecatError
 from swinecat.folder.architectures import ARCHITECTURES, OUR_SWINS
 from swinecat.folder.layout import model_folder
-from swinecat.folder.manifest import Architecture, Manifest, read_manifest
+from swinecat.folder.manifest import FORMAT_VERSION, Architecture, Manifest, read_manifest
 from swinecat.folder.migrations import Json
 from swinecat.graphs.weights import load_classifier
 from swinecat.images.preprocess import Framing
@@ -49,7 +49,7 @@ class InitialModel:
     architecture: Architecture
     framing: Framing
     parent: Parent | None = None
-    begun_in: int = 3
+    begun_in: int = FORMAT_VERSION
 
     @classmethod
     def of(cls, settings: Settings, earlier: Json | None = None) -> "InitialModel":
@@ -71,7 +71,7 @@ class InitialModel:
             )
         settings, begun_in = (
             replace(settings, recipe=choice.name),
-            earlier["begun_in"] if earlier else 3,
+            earlier["begun_in"] if earlier else FORMAT_VERSION,
         )
         if parent:
             return cls(

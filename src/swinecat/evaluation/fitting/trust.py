@@ -13,7 +13,7 @@ from swinecat.common.text import count, some
 from swinecat.decision.readings import Readings
 from swinecat.decision.thresholds import ERROR_RATE, cases, with_settings
 from swinecat.decision.verdicts import Judge
-from swinecat.folder.trust import HeldOut, Trust
+from swinecat.folder.trust import MISS_COST, HeldOut, Trust
 from swinecat.images.quality import FAULTS
 from swinecat.labels.records import Labels
 from swinecat.labels.task import Task
@@ -21,8 +21,6 @@ from swinecat.labels.task import Task
 _MOST_ROWS = 3000  # of held-out answers in a model folder
 _FEW_IMAGES, _FEW_SHARE = 50, 0.02  # a finding under both is too rare to trust
 _ONE_SOURCE = 0.95
-# At the limit of doubt, healthy answers then keep to the error rate itself.
-_MISS_COST = 1.5
 
 
 class Aims(NamedTuple):
@@ -57,7 +55,7 @@ def fit_thresholds(
     trust = replace(
         trust,
         thresholds=task.best_thresholds(task.probabilities(logits).classes, labels),
-        miss_cost=_MISS_COST,
+        miss_cost=MISS_COST,
     )
     judge = Judge(task, trust, gate)
     cause = judge.objections(readings, judge.opinions(logits))[1]

@@ -13,7 +13,7 @@ from swinecat.common.files import replacing
 from swinecat.folder.layout import CHECKPOINT, check_version
 from swinecat.folder.migrations import Json
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SECONDS_BETWEEN_SAVES = 120
 
 Tensors = dict[str, Tensor]
