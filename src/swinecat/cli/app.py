@@ -1,5 +1,7 @@
 """The `swinecat` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -73,10 +75,15 @@ class _Messages(logging.Handler):
         print(printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
+def _start_and_end_sooner() -> None:
+    """Neither OpenVINO's converter nor a search for garbage at the exit is of any use."""
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
-    # OpenVINO goes without its converter, which would add a twentieth of a second to each start.
-    if arguments is None:
-        sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    if arguments is None:  # the process is ours alone
+        _start_and_end_sooner()
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must be printable
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # A file that matters gets our own message, and theirs may quote a patient's details.
