@@ -48,7 +48,7 @@ def refine(first: Path, options: dict[str, object]) -> swinecat.Model:
 def narrow(refined: Path, options: dict[str, object]) -> swinecat.Model:
     table, recipe = private_folder(refined) / "split.csv", RECIPES / "narrow.toml"
     return swinecat.train(
-        table, RUNS / "starter", from_model=refined, narrow=0.55, recipe=recipe, **options
+        table, RUNS / "starter", from_model=refined, narrow=0.45, recipe=recipe, **options
     )
 
 
