@@ -94,7 +94,8 @@ def studying(
         if Processes().leads:
             stack.enter_context(keeping_pixels(private))
         with Processes().leader_first():
-            store = stack.enter_context(closing(PixelStore(data.paths, framing, private, search)))
+            store = PixelStore(data.paths, framing, private, search if Processes().leads else None)
+            stack.enter_context(closing(store))
             ungradable = None
             if settings.ungradable:
                 paths = read_photographs(settings.ungradable, {}).paths

@@ -144,7 +144,7 @@ class Choice:
             )
             method["fine_tuning"] |= suited
             # Only a network that learns from mirrored pictures can do without knowing the side.
-            method["one_way"] = self.changes.get("augmented", True)
+            method["one_way"] &= self.changes.get("augmented", True)
         for key, value in self.changes.items():
             (method if key in method else method["fine_tuning"])[key] = value
         recipe = Recipe.from_json(method)

@@ -99,9 +99,8 @@ def _rank(watch: _Watch) -> _Ranking:
     moments = watch.inputs[projection].damped()
     inverse = torch.linalg.inv(moments / moments[-1, -1])[:-1, :-1]
     worth, directions = torch.linalg.eigh(watch.gradients.products[:-1, :-1])
-    weight = (directions * worth.clamp(min=0).sqrt()).T @ projection.weight.flatten(
-        1
-    ).cpu().double()
+    whole = projection.weight.flatten(1).cpu().double()
+    weight = (directions * worth.clamp(min=0).sqrt()).T @ whole
     order, harms = torch.zeros(width, dtype=torch.long), torch.zeros(width)
     for step in range(width):
         harm = weight.square().sum(dim=0) / inverse.diagonal()
