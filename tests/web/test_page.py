@@ -2,6 +2,7 @@ import re
 
 import pytest
 from PIL import Image
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 from support import csv_rows, save, screening_day
 
@@ -150,3 +151,14 @@ def test_a_token_can_be_given_late_and_serves_the_api_page_too(open_page, servin
         page.get_by_role("button", name="Try an example").click()
         expect(page.locator("#diagnosis")).to_have_text("Healthy")
         assert "token" not in page.url
+
+
+def test_no_button_can_be_pressed_before_a_slow_script_gives_it_a_job(page, url):
+    held = []
+    page.route("**/page.js", lambda route: held.append(route))
+    page.goto(url, wait_until="commit")
+    with pytest.raises(BrowserTimeout):
+        page.locator("#example").click(timeout=1000)
+    held[0].continue_()
+    page.locator("#example").click()
+    expect(page.locator("#diagnosis")).to_have_text("Healthy")

@@ -14,3 +14,4 @@ for (const form of document.querySelectorAll("main form")) {
     reply.hidden = false;
   });
 }
+document.body.inert = false;

@@ -91,3 +91,4 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     if (name === "drop") dropped(event.dataTransfer).then(add, complain);
   });
 }
+document.body.inert = false;

@@ -76,3 +76,4 @@ for (const button of document.querySelectorAll("[data-export]")) {
 bindKeys({ submit: () => act(submit), step: (by) => act(() => step(by)) });
 addEventListener("beforeunload", (event) => isEdited() && event.preventDefault());
 act(openNext);
+document.body.inert = false;
