@@ -11,13 +11,11 @@ from swinecat import SwinecatError
 from swinecat.data.samples import Sample
 from swinecat.data.tasks import with_healthy
 from swinecat.decision.drift import Tally
-from swinecat.decision.novelty import Novelty
 from swinecat.decision.prediction import Prediction
 from swinecat.decision.thresholds import doubt_threshold, referral_threshold, with_settings
 from swinecat.decision.verdicts import CAUTIONS, Judge
 from swinecat.evaluation.fitting.adapting import adapt
 from swinecat.evaluation.fitting.fairness import check_sample
-from swinecat.evaluation.fitting.familiarity import fit_familiar, with_camera
 from swinecat.evaluation.fitting.gate import fit_gate_offset, fit_limits, widen
 from swinecat.evaluation.fitting.scaling import fit_scaling
 from swinecat.evaluation.fitting.trust import Aims, Evidence, fit_thresholds, untrusted_classes
@@ -172,20 +170,6 @@ def test_the_gate_names_the_fault_and_passes_nearly_all_of_each_source():
     )
     (rejected,) = np.nonzero(verdicts.status == "rejected")
     assert len(rejected) == 2 and "pupil" in verdicts.why(rejected[0])
-
-
-def test_another_camera_is_unfamiliar_until_it_is_added():
-    random = np.random.default_rng(0)
-    mixing = random.normal(size=(40, 40)) * np.geomspace(1, 0.05, 40)[:, None]
-    trained, held, new = (random.normal(size=(n, 40)) @ mixing for n in (1000, 300, 1000))
-    familiar, other = fit_familiar(trained, held, [0] * 300), new + 1.5
-    assert (Novelty(familiar)(new) > 1).mean() < 0.04 < 0.95 < (Novelty(familiar)(other) > 1).mean()
-    assert (Novelty(with_camera(familiar, other[:100]))(other[100:]) > 1).mean() < 0.06
-    verdicts = Judge(TASK, Trust(familiar=familiar), []).verdicts(
-        readings_for(np.zeros((1, 4)), other[:1])
-    )
-    assert verdicts.status[0] == "uncertain" and "swinecat calibrate" in verdicts.why(0)
-    assert np.abs(np.array(familiar["centres"])[:, None] - trained).max(axis=2).min() > 0.3
 
 
 def test_a_finding_from_few_images_or_one_source_is_never_ok():

@@ -134,7 +134,7 @@ def test_a_later_model_gives_the_answers_that_it_gave(second_data, stored):
         (now,) = model.predict(second_data / name)
         assert now.probabilities == pytest.approx(then["probabilities"], abs=0.01)
         assert (now.model, now.status, now.refer) == (then["model"], then["status"], then["refer"])
-    assert model.framing.one_way == (stored == FOURTH)
+    assert model.framing.one_way == model.trust.familiar["by_direction"] == (stored == FOURTH)
     assert model.to_torch().head.out_features == len(model.manifest.outputs)
 
 

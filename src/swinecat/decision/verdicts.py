@@ -76,7 +76,7 @@ class Judge:
         names = np.array([*quality.CHECKS, ""])
         cause = names[np.column_stack([ratios > 1, np.ones(len(ratios))]).argmax(axis=1)]
         faults = (ratios if self.trust.limits else readings.severities)[:, : len(quality.FAULTS)]
-        chance = 1 / (1 + faults.max(axis=1).clip(0, 100) ** _STEEPNESS)
+        chance = _within(faults.max(axis=1))
         if self._gate.size:
             odd = (readings.severities > self._eased_up_to).any(axis=1)
             learned = 1 / (1 + np.exp(-gate_odds(readings.gate) - self.trust.gate_offset * ~odd))
@@ -92,7 +92,15 @@ class Judge:
         """Quality, and what keeps each answer from being `ok` however sure it is."""
         chance, cause = self.gradability(readings)
         if self.novelty:
-            cause = _or_else(cause, self.novelty(readings.features) > 1, "unfamiliar")
+            unfamiliar = self.novelty(readings.features) > 1
+            if self.trust.rejects_strays:
+                # Either alone would turn away some real cameras.
+                clutter = quality.CHECKS.index("clutter")
+                excess = readings.severities[:, clutter] / self._eased_up_to[clutter]
+                stray = unfamiliar & (excess > 1) & ~np.isin(cause, [*quality.FAULTS])
+                chance = np.where(stray, np.minimum(chance, _within(excess)), chance)
+                cause = np.where(stray, "clutter", cause)
+            cause = _or_else(cause, unfamiliar, "unfamiliar")
         rare = (opinions.calls.named & self._untrusted).any(axis=1)
         return chance, _or_else(cause, rare, "untrusted")
 
@@ -119,6 +127,11 @@ class Judge:
 def gate_odds(gate: np.ndarray) -> np.ndarray:
     """The log odds that each picture can be graded."""
     return (gate[:, 0] - np.logaddexp.reduce(gate[:, 1:], axis=1)).astype(float).clip(-50, 50)
+
+
+def _within(ratios: np.ndarray) -> np.ndarray:
+    """A quality from a severity over its limit. It is a half at the limit."""
+    return 1 / (1 + ratios.clip(0, 100) ** _STEEPNESS)
 
 
 def _or_else(cause: np.ndarray, holds: np.ndarray, name: str) -> np.ndarray:

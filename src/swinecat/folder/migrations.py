@@ -40,7 +40,10 @@ def _from_2(fields: Json) -> Json:
 
 def _from_3(fields: Json) -> Json:
     preprocessing = {"decoded_side": None, "one_way": False} | fields["preprocessing"]
-    return fields | {"preprocessing": preprocessing, "trust": {"miss_cost": 3} | fields["trust"]}
+    trust = {"miss_cost": 3} | fields["trust"]
+    if trust.get("familiar"):
+        trust["familiar"] |= {"by_direction": False}
+    return fields | {"preprocessing": preprocessing, "trust": trust}
 
 
 def _name_in_format_2(fields: Json, trust: Json) -> str:

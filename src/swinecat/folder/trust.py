@@ -17,6 +17,7 @@ class Familiar(TypedDict):
     spreads: list[float]  # along each direction, and last across all the others
     centres: Matrix
     reaches: list[float]  # the distance from each centre that is still familiar
+    by_direction: bool  # whether every image's features are first scaled to one length
 
 
 class HeldOut(TypedDict):
@@ -47,6 +48,7 @@ class Trust:
         default_factory=lambda: {"clutter": 1, "colour": 1, "dark": 1.5}
     )
     familiar: Familiar | None = None
+    rejects_strays: bool = False  # pictures that are both unfamiliar and cluttered
     untrusted: list[str] = field(default_factory=list)
     usual_shares: dict[str, float] = field(default_factory=dict)
 

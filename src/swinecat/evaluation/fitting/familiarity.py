@@ -7,11 +7,11 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 
 from swinecat.common.groups import all_and_each_large, members
-from swinecat.decision.novelty import Novelty
+from swinecat.decision.novelty import Novelty, directions
 from swinecat.folder.trust import Familiar
 
-FAMILIAR_SHARE = 0.98  # of each source's held-out photographs
-
+# Of held-out photographs. A source's share is the lower, or its one oddest picture would set it.
+_FAMILIAR_OF_ALL, _FAMILIAR_OF_A_SOURCE = 0.98, 0.9
 _DIRECTIONS = 24
 _IMAGES_FOR_A_CENTRE = 20
 _MOST_CENTRES = 16
@@ -23,7 +23,8 @@ def fit_familiar(
     """From the features of training images; held-out ones say how far a familiar image may lie."""
     if not (trained.shape[1] and len(held_out)) or len(trained) < _IMAGES_FOR_A_CENTRE:
         return None
-    centres, homes = _centres(trained.astype(float))
+    trained = directions(trained)
+    centres, homes = _centres(trained)
     gaps = trained - centres[homes]
     variances, axes = np.linalg.eigh(gaps.T @ gaps / len(gaps))
     kept = min(_DIRECTIONS, len(trained) // 10, trained.shape[1] - 1)
@@ -33,16 +34,20 @@ def fit_familiar(
         spreads=spreads.round(6).tolist(),
         centres=centres.round(4).tolist(),
         reaches=[1.0] * len(centres),
+        by_direction=True,
     )
     distances = Novelty(familiar)(held_out)
-    reach = max(_reach(distances[rows]) for rows in all_and_each_large(sources))
-    familiar["reaches"] = [reach] * len(centres)
+    of_sources = [
+        round(float(np.quantile(distances[rows], _FAMILIAR_OF_A_SOURCE)), 4)
+        for rows in all_and_each_large(sources)
+    ]
+    familiar["reaches"] = [max(_reach(distances), *of_sources)] * len(centres)
     return familiar
 
 
 def with_camera(familiar: Familiar, features: np.ndarray) -> Familiar:
     """The same, with a clinic's photographs made familiar too."""
-    centres, homes = _centres(features.astype(float))
+    centres, homes = _centres(Novelty(familiar).scaled(features))
     own: Familiar = {
         **familiar,
         "centres": centres.round(4).tolist(),
@@ -50,18 +55,19 @@ def with_camera(familiar: Familiar, features: np.ndarray) -> Familiar:
     }
     sizes = np.bincount(homes)[homes]  # each image has pulled its own centre towards itself
     reach = _reach(Novelty(own)(features) * sizes / (sizes - 1))
-    return Familiar(
-        axes=familiar["axes"],
-        spreads=familiar["spreads"],
-        centres=familiar["centres"] + own["centres"],
-        reaches=familiar["reaches"] + [reach] * len(centres),
-    )
+    return {
+        **familiar,
+        "centres": familiar["centres"] + own["centres"],
+        "reaches": familiar["reaches"] + [reach] * len(centres),
+    }
 
 
 def _reach(distances: np.ndarray) -> float:
     """A few images can't show the tail, so they get a margin."""
     margin = 1 + 2 / len(distances) ** 0.5 if len(distances) < 50 else 1.02
-    return round(float(np.quantile(distances, FAMILIAR_SHARE, method="higher") * margin) + 1e-3, 4)
+    return round(
+        float(np.quantile(distances, _FAMILIAR_OF_ALL, method="higher") * margin) + 1e-3, 4
+    )
 
 
 def _centres(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -48,6 +48,7 @@ def fit_trust(reader: Reader, data: TrainingSet, gate: list[str], aims: Aims) ->
         limits=fit_limits(np.array(data.store.severities)[data.parts != "test"], gated=gated),
         gate_offset=offset if gated or not gate else _GATE_OFF,
         familiar=fit_familiar(reader.stored(sample).features, readings.features, sources),
+        rejects_strays=gated,
         untrusted=untrusted_classes(
             task, data.labels.where(train), [data.samples[i].source for i in train]
         ),
