@@ -1,5 +1,6 @@
 """From readings to what can be said: probabilities, a status, and whether to refer."""
 
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class Judge:
         self._limits = np.array([trust.limits.get(name, np.inf) for name in quality.CHECKS])
         bounds = {name: top for name, top in trust.eased_up_to.items() if name not in trust.limits}
         self._eased_up_to = np.array([bounds.get(name, np.inf) for name in quality.CHECKS])
-        self._untrusted = np.isin(task.classes, trust.untrusted)
+        self._untrusted = _among(task.classes, trust.untrusted)
 
     def calibrated(self, readings: Readings) -> np.ndarray:
         logits = readings.logits.astype(float) / self.trust.temperature
@@ -97,7 +98,7 @@ class Judge:
                 # Either alone would turn away some real cameras.
                 clutter = quality.CHECKS.index("clutter")
                 excess = readings.severities[:, clutter] / self._eased_up_to[clutter]
-                stray = unfamiliar & (excess > 1) & ~np.isin(cause, [*quality.FAULTS])
+                stray = unfamiliar & (excess > 1) & ~_among(cause, quality.FAULTS)
                 chance = np.where(stray, np.minimum(chance, _within(excess)), chance)
                 cause = np.where(stray, "clutter", cause)
             cause = _or_else(cause, unfamiliar, "unfamiliar")
@@ -113,14 +114,14 @@ class Judge:
         refer = None
         if trust.refer_above is not None:
             likely = (opinions.risk >= trust.refer_above) | (opinions.named & trust.refer_named)
-            refer = likely | np.isin(cause, quality.CHECKS) | np.isin(cause, self._gate)
+            refer = likely | _among(cause, quality.CHECKS)
             # `ok` must never stand beside a decision that goes against the answer.
             healthy = ~self.task.is_disease[opinions.calls.top]
             cause = _or_else(cause, ~opinions.named & (likely | (unsure & healthy)), "missed")
             cause = _or_else(cause, opinions.named & ~likely, "unreferred")
         cause = _or_else(cause, unsure, "doubt")
         status = np.where(cause == "", "ok", "uncertain")
-        status = np.where(np.isin(cause, [*quality.FAULTS]), "rejected", status)
+        status = np.where(_among(cause, quality.FAULTS), "rejected", status)
         return Verdicts(opinions, chance, cause, status, refer)
 
 
@@ -132,6 +133,11 @@ def gate_odds(gate: np.ndarray) -> np.ndarray:
 def _within(ratios: np.ndarray) -> np.ndarray:
     """A quality from a severity over its limit. It is a half at the limit."""
     return 1 / (1 + ratios.clip(0, 100) ** _STEEPNESS)
+
+
+def _among(names: Iterable[str], chosen: Container[str]) -> np.ndarray:
+    """`np.isin` sorts, and imports masked arrays, which slows a first answer."""
+    return np.array([name in chosen for name in names], bool)
 
 
 def _or_else(cause: np.ndarray, holds: np.ndarray, name: str) -> np.ndarray:

@@ -76,11 +76,12 @@ def _clear_islands(pixels: np.ndarray) -> bool:
     import cv2
 
     lit = lit_pixels(pixels)
-    count, pieces, boxes, _ = cv2.connectedComponentsWithStats(lit.astype(np.uint8))
+    count, pieces = cv2.connectedComponents(lit.view(np.uint8))
     if count < 3:
         return False
-    field = 1 + boxes[1:, cv2.CC_STAT_AREA].argmax()
-    _, _, width, height, area = boxes[field]
+    areas = np.bincount(pieces[lit])
+    own, area = (pieces == areas.argmax()).view(np.uint8), areas.max()
+    width, height = cv2.boundingRect(own)[2:]
     # A dark retina falls into pieces of its own, and none of them is round and whole.
     if (
         area < 0.7 * width * height
@@ -89,7 +90,6 @@ def _clear_islands(pixels: np.ndarray) -> bool:
     ):
         return False
     hull = np.zeros(lit.shape, np.uint8)
-    own = (pieces == field).astype(np.uint8)
     outline = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0]
     cv2.fillConvexPoly(hull, cv2.convexHull(outline), 1)
     outside = cv2.dilate(hull, np.ones((5, 5), np.uint8)) == 0

@@ -48,10 +48,11 @@ class Fit(NamedTuple):
 def transform_between(first: VesselMap, second: VesselMap, mirrored: bool) -> Fit | None:
     if min(len(first.points), len(second.points)) < _LEAST_INLIERS:
         return None
-    descriptors = first.descriptors[:, MIRRORED] if mirrored else first.descriptors
+    descriptors = first.descriptors.take(MIRRORED, axis=1) if mirrored else first.descriptors
     similarity = descriptors.astype(np.float32) @ second.descriptors.astype(np.float32).T
     nearest = similarity.argmax(axis=1)
-    mutual = np.flatnonzero(similarity.max(axis=0)[nearest] == similarity.max(axis=1))
+    best = similarity[np.arange(len(nearest)), nearest]
+    mutual = np.flatnonzero(similarity.max(axis=0)[nearest] == best)
     source, target = first.points[mutual], second.points[nearest[mutual]]
     if len(mutual) < _LEAST_INLIERS:
         return None

@@ -7,6 +7,7 @@ neighbours, and so votes for the pair of images that they belong to.
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from swinecat.common.parallel import ordered_map
 from swinecat.common.progress import track
@@ -110,7 +111,7 @@ class _Embedding:
     def _turn(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = descriptors.astype(np.float32)
         mirrored = rows @ self._handedness < 0
-        return np.where(mirrored[:, None], rows[:, MIRRORED], rows), mirrored
+        return np.where(mirrored[:, None], rows.take(MIRRORED, axis=1), rows), mirrored
 
     def __call__(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         turned, mirrored = self._turn(descriptors)
@@ -127,10 +128,11 @@ def _cells(vectors: np.ndarray) -> list[np.ndarray]:
     sample = vectors[random.choice(len(vectors), 40 * count, replace=False)]
     centres = _unit(sample[:count].astype(np.float32))
     for _ in range(6):
-        np.add.at(centres, _nearest_two(sample, centres)[:, 0], sample)
-        centres = _unit(centres)
-    homes = _nearest_two(vectors, centres).ravel()
-    cells = np.split(np.argsort(homes, kind="stable") // 2, np.bincount(homes).cumsum()[:-1])
+        homes = (_nearest_two(sample, centres)[:, 0], np.arange(len(sample)))
+        belongs = csr_array((np.ones(len(sample), np.float32), homes), (count, len(sample)))
+        centres = _unit(centres + belongs @ sample)
+    joined = _nearest_two(vectors, centres).ravel()
+    cells = np.split(np.argsort(joined, kind="stable") // 2, np.bincount(joined).cumsum()[:-1])
     # Only near copies crowd a cell so, and they meet each other in any piece of it.
     return [
         piece for cell in cells for piece in np.array_split(cell, len(cell) // _LARGEST_CELL + 1)
@@ -138,13 +140,13 @@ def _cells(vectors: np.ndarray) -> list[np.ndarray]:
 
 
 def _nearest_two(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    found = np.empty((len(vectors), 2), np.int32)
-    for start in range(0, len(vectors), 256):
-        similarity = vectors[start : start + 256].astype(np.float32) @ centres.T
-        for rank in range(2):
-            found[start : start + 256, rank] = nearest = similarity.argmax(axis=1)
-            similarity[np.arange(len(nearest)), nearest] = -np.inf
-    return found
+    def of_piece(start: int) -> np.ndarray:
+        similarity = vectors[start : start + 1024].astype(np.float32) @ centres.T
+        nearest = similarity.argmax(axis=1)
+        similarity[np.arange(len(nearest)), nearest] = -np.inf
+        return np.column_stack([nearest, similarity.argmax(axis=1)]).astype(np.int32)
+
+    return np.concatenate(list(ordered_map(of_piece, range(0, len(vectors), 1024))))
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

@@ -79,11 +79,13 @@ def _retina(rgb: np.ndarray) -> np.ndarray:
 def _detail(grey: np.ndarray, retina: np.ndarray) -> np.ndarray:
     """What is as fine as a vessel, at the same contrast wherever the lighting falls."""
     inside = retina.astype(np.float32)
+    half_inside = cv2.pyrDown(inside)
 
     def blur(values: np.ndarray, sigma: float) -> np.ndarray:
         """Over the retina alone. Half the size is exact enough for so wide a blur."""
         total, weights = (
-            cv2.GaussianBlur(cv2.pyrDown(v), (0, 0), sigma / 2) for v in (values * inside, inside)
+            cv2.GaussianBlur(half, (0, 0), sigma / 2)
+            for half in (cv2.pyrDown(values * inside), half_inside)
         )
         return cv2.pyrUp(total / (weights + 1e-4))
 

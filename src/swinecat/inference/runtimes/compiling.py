@@ -15,6 +15,8 @@ from swinecat.inference.runtimes.library import openvino
 from swinecat.inference.runtimes.pointwise import lacks_quick_kernels, make_pointwise
 
 _KEPT = 4  # compiled graphs in the cache
+# Making fused kernels takes two fifths of a load, and in float32 they run no faster.
+_FUSING = "SNIPPETS_MODE"
 
 
 class Job(NamedTuple):
@@ -44,6 +46,8 @@ def compile_graph(job: Job, streams: int) -> Any:
         "INFERENCE_PRECISION_HINT": "bf16" if coarse and "BF16" in abilities else "f32",
         "ENABLE_CPU_PINNING": False,
     }
+    if not coarse:
+        options[_FUSING] = "DISABLE"
     if not (job.keep and (folder := cache_folder())):
         return _compile(core, job, options)
     cpu = [core.get_property("CPU", "FULL_DEVICE_NAME"), os.environ.get("ONEDNN_MAX_CPU_ISA")]
@@ -88,7 +92,8 @@ def _with_kernels_that_run(core: Any, model: Any, options: dict[str, Any]) -> An
     except RuntimeError:
         # It can choose kernels that need VNNI or bfloat16 where those are switched off.
         plain = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}
-        return core.compile_model(model, "CPU", options | plain)
+        public = {key: value for key, value in options.items() if key != _FUSING}
+        return core.compile_model(model, "CPU", public | plain)
 
 
 def _expose_features(model: Any) -> None:
