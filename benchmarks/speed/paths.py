@@ -1,4 +1,4 @@
-"""Each way in, for each format, at 1, 100 and 1,000 full-size files."""
+"""Each way in, for each format, at 1, 100 and 1,000 full-size files, and JPEG at 10,000."""
 
 import http.client
 import itertools
@@ -16,7 +16,7 @@ from benchmarks.measure import SWINECAT, measure, repeated, show_table
 from benchmarks.speed.serve import post, server, upload
 from swinecat.images.find import find_images
 
-SIZES = (1, 100, 1_000)
+SIZES = (1, 100, 1_000, 10_000)
 IN_PYTHON = "import sys, swinecat; print(len(swinecat.load().predict(sys.argv[1])))"
 
 
@@ -58,7 +58,7 @@ def rows(source, scratch, port):
         (own := scratch / format).mkdir()
         for number, path in enumerate(list(find_images(source))[:60:10]):
             write(path, own / f"{number}.{format.replace('DICOM', 'dcm').lower()}")
-        sizes = SIZES if format == "JPEG" else SIZES[:2]
+        sizes = SIZES if format == "JPEG" else SIZES[:-1]
         sets = [repeated(own, size, scratch / f"{format}{size}") for size in sizes]
         for name, seconds in ways.items():
             times = [f"{seconds(files):.2f}" for files in sets]

@@ -15,6 +15,7 @@ from support import csv_rows, patient_eye, save, screening_day
 
 import swinecat
 from swinecat.images.sides import date_in_path, id_and_eye
+from swinecat.screening import intake
 
 DAY = {
     **{"1_left.png": 0, "1_right.png": 0},
@@ -203,3 +204,16 @@ def test_a_folder_that_is_not_ours_or_is_newer_is_left_alone(cli, day, findings_
     (out / "screening.sqlite").write_text("damaged " * 100)
     with pytest.raises(swinecat.SwinecatError, match="restore it from a backup"):
         swinecat.Screening(out)
+
+
+def test_files_that_are_all_alike_are_looked_for_once_and_known_elsewhere(
+    findings_model, tmp_path, monkeypatch
+):
+    looks, outer_file = [], intake.outer_file
+    monkeypatch.setattr(intake, "outer_file", lambda path: looks.append(path) or outer_file(path))
+    camera = screening_day(tmp_path / "camera", {f"blank{n}.png": None for n in range(30)})
+    swinecat.screen(camera, tmp_path / "out", findings_model)
+    swinecat.screen(camera.rename(tmp_path / "moved"), tmp_path / "out", findings_model)
+    rows = csv_rows(tmp_path / "out/images.csv")
+    assert len({row["image"] for row in rows if "moved" in row["image"]}) == len(rows) == 30
+    assert len(looks) < 60

@@ -52,6 +52,7 @@ class Intake:
     def __init__(self, store: Store, model: Predictor, urgent: Rule | None) -> None:
         self._store, self._model, self._urgent = store, model, urgent
         self.tally, self.counts = Tally(), Counter[str]()
+        self._gone: dict[str, list[int]] = {}  # by checksum, the images whose files are no more
         settings = json.dumps(asdict(setup_of(model, urgent)))
         with store.writing() as db:
             db.execute("INSERT OR IGNORE INTO setups (settings) VALUES (?)", (settings,))
@@ -122,7 +123,7 @@ class Intake:
         known = next((row for row in rows if row["sha256"] == seen.sha256), None)
         if known is None and not seen.sha256:  # it can't be read now, but it was once
             known = next(reversed(rows), None)
-        if known := known or _moved(db, seen):
+        if known := known or self._moved(db, seen):
             if answer and answer.status == "error":
                 self.tally.add(answer)
             return [*changed, *self._keep(db, seen, known)]
@@ -137,6 +138,25 @@ class Intake:
             "INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*own, *fields)
         )
         return [*changed, visit]
+
+    def _moved(self, db: Connection, seen: Seen) -> Row | None:
+        """The same photograph of the same visit, on record under a path that is now gone."""
+        sample, sha256 = seen.sample, seen.sha256
+        # Once for each checksum: a camera can write thousands of files that are all alike.
+        if sha256 and sha256 not in self._gone:
+            alike = db.execute("SELECT id, path FROM images WHERE sha256 = ?", (sha256,))
+            if paths := {number: outer_file(os.fsdecode(path)) for number, path in alike}:
+                self._gone[sha256] = [n for n, path in paths.items() if not Path(path).exists()]
+        for number in self._gone.get(sha256, ()):
+            row = db.execute(
+                "SELECT images.* FROM images LEFT JOIN visits ON visits.id = images.visit "
+                "WHERE images.id = ? AND IFNULL(patient, '') = ? AND IFNULL(visits.visit, '') = ?",
+                (number, _patient(sample), _visit_key(sample)[1]),
+            ).fetchone()
+            if row and sample.eye in (None, row["eye"]):
+                self._gone[sha256].remove(number)
+                return row
+        return None
 
     def _keep(self, db: Connection, seen: Seen, row: Row) -> list[int | None]:
         """Its answer stays. Only a table can correct whose eye it is, since it knows best."""
@@ -182,19 +202,6 @@ def _visit(db: Connection, sample: Sample) -> int:
         (*key, _patient(sample), issuer, sampled),
     )
     return added.lastrowid or 0
-
-
-def _moved(db: Connection, seen: Seen) -> Row | None:
-    """The same photograph of the same visit, on record under a path that is now gone."""
-    rows = db.execute(
-        "SELECT images.* FROM images LEFT JOIN visits ON visits.id = images.visit "
-        "WHERE sha256 = ? AND sha256 != '' AND IFNULL(patient, '') = ? "
-        "AND IFNULL(visits.visit, '') = ?",
-        (seen.sha256, _patient(seen.sample), _visit_key(seen.sample)[1]),
-    )
-    alike = (row for row in rows if seen.sample.eye in (None, row["eye"]))
-    gone = (row for row in alike if not Path(outer_file(os.fsdecode(row["path"]))).exists())
-    return next(gone, None)
 
 
 def _conclude(db: Connection, visit: int) -> None:
