@@ -52,18 +52,7 @@ def worklist(folder, times):
     return f"{min(seconds(swinecat.Screening(folder).worklist) for _ in range(5)) * 1000:.1f} ms"
 
 
-def screening(folder, times):
-    small = folder / "small.jpg"
-    Image.open(swinecat.EXAMPLE).resize((448, 448)).save(small)
-    (files := folder / "camera").mkdir()
-    for number in range(1_000 * times):
-        (files / f"{number // 2}_{('left', 'right')[number % 2]}.jpg").symlink_to(small)
-    done = measure(*SWINECAT, "screen", files, "--out", folder / "record")
-    return f"{done.seconds:.0f} s, {done.megabytes:.0f} MB"
-
-
 JOBS = {
-    "`screen` on 1,000 small photographs": screening,
     "Finding 2,000 images whose names repeat": repeated_names,
     "`predict` on six 16-bit PNGs of 7.9 million pixels": large_files,
     "The worklist of 5,000 visits": worklist,
