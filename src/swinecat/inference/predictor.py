@@ -16,7 +16,6 @@ from swinecat.folder.layout import MANIFEST, damaged
 from swinecat.folder.manifest import Manifest, read_graph
 from swinecat.images.decode import Photograph, Source, opened
 from swinecat.images.preprocess import Framed
-from swinecat.images.quality import FAULTS
 from swinecat.images.sides import eye_in_name
 from swinecat.images.sources import named
 from swinecat.inference.runtimes.protocol import Outputs, Runtime
@@ -97,7 +96,7 @@ class Predictor:
         if len(sights) == 1:
             return sights[0]
         verdicts = self.judge.verdicts(joined([sight.readings for sight in sights]))
-        spoiled = np.isin(verdicts.cause, [*FAULTS]) | (verdicts.quality < 0.5)
+        spoiled = (verdicts.status == "rejected") | (verdicts.quality < 0.5)
         risk = verdicts.opinions.risk * self.judge.rule.decides
         return sights[np.where(spoiled, verdicts.quality - 2, risk).argmax()]
 
